@@ -1,0 +1,50 @@
+package message
+
+// Property is one named value.
+type Property struct {
+	// Folder is the RFH2 folder that holds the property. It is empty for an
+	// application's own properties, which an RFH2 keeps in usr.
+	Folder string
+	Name   string
+	// Value is nil, bool, int8, int16, int32, int64, float32, float64, string
+	// or []byte. OpenWire senders can add Char, Map and List.
+	Value any
+}
+
+// Properties keeps properties in the order in which they were set.
+type Properties []Property
+
+// Char is a Java char: one UTF-16 code unit.
+type Char uint16
+
+// Map is a nested set of named values. Its entries have no Folder.
+type Map []Property
+
+// List is a nested sequence of values.
+type List []any
+
+// Get returns the application property of that name.
+func (ps Properties) Get(name string) (value any, ok bool) {
+	for _, p := range ps {
+		if p.Folder == "" && p.Name == name {
+			return p.Value, true
+		}
+	}
+	return nil, false
+}
+
+// With returns a copy in which the application property has that value.
+func (ps Properties) With(name string, value any) Properties {
+	return append(ps.Without(name), Property{Name: name, Value: value})
+}
+
+// Without returns a copy that lacks the application property.
+func (ps Properties) Without(name string) Properties {
+	kept := make(Properties, 0, len(ps)+1)
+	for _, p := range ps {
+		if p.Folder != "" || p.Name != name {
+			kept = append(kept, p)
+		}
+	}
+	return kept
+}
