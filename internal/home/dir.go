@@ -1,0 +1,126 @@
+package home
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strconv"
+	"time"
+
+	"github.com/gofrs/flock"
+)
+
+// ErrRunning means that another process holds the queue manager.
+var ErrRunning = errors.New("already running")
+
+// lockPatience rides out a Status probe, or a killed holder that is still exiting.
+const lockPatience = 500 * time.Millisecond
+
+// Dir is one queue manager's directory.
+type Dir struct {
+	Name string
+	Path string
+	home Home
+}
+
+// Store returns the directory of the journal.
+func (d Dir) Store() string { return filepath.Join(d.Path, "store") }
+
+// Errors returns the directory of the error log.
+func (d Dir) Errors() string { return filepath.Join(d.Path, "errors") }
+
+// Socket returns the path at which local tools reach the running queue manager.
+func (d Dir) Socket() string { return filepath.Join(d.Path, "local.sock") }
+
+func (d Dir) lockFile() string { return filepath.Join(d.Path, "lock") }
+func (d Dir) pidFile() string  { return filepath.Join(d.Path, "pid") }
+
+// Exists reports whether the queue manager has been created. One that this
+// user may not look into counts, so that using it reports the real cause.
+func (d Dir) Exists() bool {
+	_, err := os.Stat(d.Store())
+	return err == nil || errors.Is(err, fs.ErrPermission)
+}
+
+// Lock is a process's hold on a queue manager.
+type Lock struct {
+	dir  Dir
+	file *flock.Flock
+}
+
+// Lock creates the directory if need be, closes it to other users and takes it
+// for this process. The system releases the lock if the process dies.
+func (d Dir) Lock() (*Lock, error) {
+	if err := os.MkdirAll(d.Path, 0o700); err != nil {
+		return nil, fmt.Errorf("%w: choose a writable directory with --home or WAYBILL_HOME", err)
+	}
+	if err := os.Chmod(d.Path, 0o700); err != nil {
+		return nil, fmt.Errorf("%w: run as the user who owns that directory", err)
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), lockPatience)
+	defer cancel()
+	file := flock.New(d.lockFile())
+	if _, err := file.TryLockContext(ctx, 10*time.Millisecond); errors.Is(err, context.DeadlineExceeded) {
+		pid, _ := os.ReadFile(d.pidFile())
+		return nil, fmt.Errorf(`queue manager %s is %w as process %s: stop it with "waybill endmqm %[1]s", or use another name or --home`, d.Name, ErrRunning, pid)
+	} else if err != nil {
+		return nil, fmt.Errorf("lock %s: %w", d.Path, err)
+	}
+	// The number only serves messages, and a full disk must not prevent a start.
+	_ = os.WriteFile(d.pidFile(), []byte(strconv.Itoa(os.Getpid())), 0o600)
+	return &Lock{dir: d, file: file}, nil
+}
+
+// Release records a clean end and gives the queue manager up.
+func (l *Lock) Release() error {
+	return errors.Join(os.RemoveAll(l.dir.pidFile()), l.file.Unlock())
+}
+
+// Status is what can be told about a queue manager from outside.
+type Status int
+
+// The statuses.
+const (
+	EndedNormally Status = iota
+	EndedUnexpectedly
+	Running
+)
+
+// Status tells whether a process holds the queue manager, or how the last one ended.
+func (d Dir) Status() (Status, error) {
+	probe := flock.New(d.lockFile(), flock.SetFlag(os.O_RDONLY))
+	defer probe.Close()
+	switch free, err := probe.TryRLock(); {
+	case errors.Is(err, fs.ErrNotExist):
+		return EndedNormally, nil
+	case err != nil:
+		return 0, err
+	case !free:
+		return Running, nil
+	}
+	if _, err := os.Stat(d.pidFile()); err == nil {
+		return EndedUnexpectedly, nil
+	}
+	return EndedNormally, nil
+}
+
+// Delete removes a stopped queue manager with all its messages.
+func (d Dir) Delete() error {
+	lock, err := d.Lock()
+	if err != nil {
+		return err
+	}
+	// Renaming the store first means that an interruption leaves no half of one.
+	doomed := d.Store() + ".deleted"
+	err = errors.Join(os.RemoveAll(doomed), os.Rename(d.Store(), doomed))
+	if err := errors.Join(err, lock.Release()); err != nil {
+		return err
+	}
+	if d.home.Default() == d.Name {
+		err = os.Remove(d.home.defaultFile())
+	}
+	return errors.Join(err, os.RemoveAll(d.Path))
+}
