@@ -30,6 +30,13 @@ type Message struct {
 	Body   []byte
 }
 
+// Size returns the bytes that count against MAXMSGL: the body as it is stored,
+// the names and values of the properties, and the JMS headers that hold an
+// application's own text.
+func (m *Message) Size() int {
+	return len(m.Body) + entriesSize(m.Properties) + len(m.JMS.CorrelationID) + len(m.JMS.Type) + len(m.JMS.GroupID)
+}
+
 // Layout is the way a body is written. A body keeps its sender's layout until a
 // reader needs another.
 type Layout uint8

@@ -48,3 +48,45 @@ func (ps Properties) Without(name string) Properties {
 	}
 	return kept
 }
+
+// FullName returns the name with its folder, as in "mqps.Sud". An application
+// property has only its name.
+func (p Property) FullName() string {
+	if p.Folder == "" {
+		return p.Name
+	}
+	return p.Folder + "." + p.Name
+}
+
+func entriesSize(entries []Property) (size int) {
+	for _, p := range entries {
+		size += len(p.Folder) + len(p.Name) + valueSize(p.Value)
+	}
+	return size
+}
+
+// valueSize is never zero, so that no value is free of the length limit.
+func valueSize(value any) int {
+	switch v := value.(type) {
+	case string:
+		return max(len(v), 1)
+	case []byte:
+		return max(len(v), 1)
+	case int16, Char:
+		return 2
+	case int32, float32:
+		return 4
+	case int64, float64:
+		return 8
+	case Map:
+		return 4 + entriesSize(v)
+	case List:
+		size := 4
+		for _, item := range v {
+			size += valueSize(item)
+		}
+		return size
+	default:
+		return 1
+	}
+}
