@@ -1,0 +1,204 @@
+package journal
+
+import (
+	"fmt"
+	"time"
+)
+
+// The commit path keeps three rules:
+//
+//   - A record hears Durable only after it and every earlier record are synced.
+//   - No timer delays a record that someone waits for. What arrives during one
+//     sync goes into the next.
+//   - Appending never waits for the disk, so callers may hold their own locks.
+
+const (
+	// lazyDelay bounds how long a record that nobody waits for stays unsynced.
+	lazyDelay = 5 * time.Millisecond
+	// sealDelay is the quiet time after which the log records its last sync.
+	sealDelay = 200 * time.Millisecond
+
+	writeBytes       = 256 << 10 // Throttle writes the open batch from this size
+	maxUnsyncedBytes = 16 << 20  // and waits for the disk from this one
+)
+
+// Urgency says whether anyone waits for a record.
+type Urgency bool
+
+// A Lazy record is synced with the next Urgent one, or within a few milliseconds.
+const (
+	Lazy   Urgency = false
+	Urgent Urgency = true
+)
+
+type pending struct {
+	record Record
+	at     Location // relative to its batch until that is written
+}
+
+// Append adds a record to the log. It has encoded the record when it returns.
+func (j *Journal) Append(record Record, urgency Urgency) {
+	if err := j.add(record.AppendTo, record, urgency); err != nil {
+		record.Durable(Location{}, err)
+	}
+}
+
+// Note adds a lazy record whose effect the caller has already applied. Only a
+// replay sees it again.
+func (j *Journal) Note(encode func([]byte) []byte) {
+	_ = j.add(encode, nil, Lazy) // Flush reports a failure to those who care
+}
+
+func (j *Journal) add(encode func([]byte) []byte, record Record, urgency Urgency) error {
+	j.mu.Lock()
+	if err := j.refusal; err != nil {
+		j.mu.Unlock()
+		return err
+	}
+	start := len(j.batch)
+	if j.batch = appendRecord(j.batch, encode); len(j.batch) == start+recordHeaderSize {
+		j.batch = j.batch[:start]
+	}
+	size := len(j.batch) - start
+	j.unsynced.Add(int64(size))
+	if record != nil {
+		j.waiting = append(j.waiting, pending{record, Location{Offset: uint32(start), Size: uint32(size)}})
+	}
+	wasArmed := j.armed
+	j.armed = true
+	j.mu.Unlock()
+
+	if urgency == Urgent {
+		nudge(j.urgent)
+	} else if !wasArmed {
+		nudge(j.lazy)
+	}
+	return nil
+}
+
+// Flush hands all appended records to the operating system. They then outlast
+// the process, though not yet a loss of power.
+func (j *Journal) Flush() error {
+	j.writeMu.Lock()
+	defer j.writeMu.Unlock()
+	return j.writeBatch(linkAdjacent, false)
+}
+
+// Throttle keeps the memory for unsynced records bounded. Call it, holding no
+// lock, after appending something that may be large.
+func (j *Journal) Throttle() {
+	if j.unsynced.Load() < writeBytes {
+		return
+	}
+	j.mu.Lock()
+	large := len(j.batch) >= writeBytes
+	for j.unsynced.Load() >= maxUnsyncedBytes && j.refusal == nil {
+		nudge(j.urgent)
+		j.progress.Wait()
+	}
+	j.mu.Unlock()
+	if large {
+		_ = j.Flush() // the records hear of a failure themselves
+	}
+}
+
+// Sync waits until everything appended so far is durable and applied.
+func (j *Journal) Sync() error {
+	done := make(barrier, 1)
+	j.Append(done, Urgent)
+	return <-done
+}
+
+type barrier chan error
+
+func (barrier) AppendTo(b []byte) []byte        { return b }
+func (b barrier) Durable(_ Location, err error) { b <- err }
+
+// commitLoop is the only caller of commit while the journal runs.
+func (j *Journal) commitLoop() {
+	lazy, seal := time.NewTimer(lazyDelay), time.NewTimer(sealDelay)
+	defer lazy.Stop()
+	defer seal.Stop()
+
+	var spare []pending
+	// Each timer is set once and then left to fire, which keeps timer work off
+	// the path of a busy journal.
+	lazySet, sealSet, active := true, true, false
+	for {
+		select {
+		case <-j.urgent:
+		case <-j.lazy:
+			if !lazySet {
+				lazySet = true
+				lazy.Reset(lazyDelay)
+			}
+			continue
+		case <-lazy.C:
+			lazySet = false
+		case <-seal.C:
+			if sealSet = active; active {
+				active = false
+				seal.Reset(sealDelay)
+			} else {
+				spare = j.commit(spare, true)
+			}
+			continue
+		case <-j.closing:
+			j.commit(j.commit(spare, false), true)
+			return
+		}
+		spare, active = j.commit(spare, false), true
+		if !sealSet {
+			sealSet = true
+			seal.Reset(sealDelay)
+		}
+	}
+}
+
+// commit syncs all that was appended and tells its records. With seal, it also
+// records the sync before this one, so that damage to those batches cannot be
+// taken for a torn tail. It returns an empty slice for the next call.
+func (j *Journal) commit(spare []pending, seal bool) []pending {
+	j.writeMu.Lock()
+	err := j.writeBatch(linkNextPage, seal && j.tail.unsealed)
+	round := j.tail.endRound(spare)
+	j.writeMu.Unlock()
+
+	if err == nil && round.next.index-1 > j.synced.Load() {
+		if err = round.file.Sync(); err != nil {
+			err = j.failWith("sync", err)
+		}
+	}
+	for _, file := range round.retired {
+		file.Close()
+	}
+
+	j.applyMu.Lock()
+	if err == nil {
+		j.synced.Store(round.next.index - 1)
+		j.applied = round.next
+	}
+	if round.bytes > 0 {
+		j.changes++
+	}
+	for _, p := range round.written {
+		p.record.Durable(p.at, err)
+	}
+	j.applyMu.Unlock()
+
+	if j.unsynced.Add(-round.bytes)+round.bytes >= maxUnsyncedBytes {
+		j.mu.Lock()
+		j.progress.Broadcast()
+		j.mu.Unlock()
+	}
+	if len(round.retired) > 0 {
+		j.maybeRequestCheckpoint(round.next.file)
+	}
+	clear(round.written)
+	return round.written[:0]
+}
+
+func (j *Journal) failWith(action string, err error) error {
+	j.fail(fmt.Errorf("cannot %s the journal: %w", action, err))
+	return j.Err()
+}

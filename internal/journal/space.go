@@ -1,0 +1,245 @@
+package journal
+
+import (
+	"cmp"
+	"crypto/rand"
+	"log/slog"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/waybillmq/waybill/internal/vfs"
+)
+
+// Sizes in segments.
+const (
+	// headroom is the free space below which Admit refuses. Acknowledgements,
+	// checkpoints and reclaiming go on in it, so a full store can drain.
+	headroom = 5
+	// reserveSize is the size of a file that we give up when another program
+	// has taken the headroom.
+	reserveSize = 3
+	maxSpares   = 6
+)
+
+// space hands out segment files and watches the free disk.
+type space struct {
+	fs          vfs.FS
+	logger      *slog.Logger
+	segmentSize int64
+	quota       int64
+
+	room atomic.Int64 // what Admit may still grant; an estimate between measurements
+	full atomic.Bool
+
+	mu     sync.Mutex
+	spares []string // written files that wait to become segments
+	wanted chan struct{}
+
+	measureMu sync.Mutex
+}
+
+func newSpace(options Options, segmentSize uint32) *space {
+	return &space{
+		fs: options.FS, logger: options.Logger, quota: options.Quota,
+		segmentSize: int64(segmentSize), wanted: make(chan struct{}, 1),
+	}
+}
+
+// Admit reports whether the disk has room for size more bytes of messages.
+func (j *Journal) Admit(size int) bool {
+	s := j.space
+	if s.room.Add(-int64(size)) >= 0 {
+		return true
+	}
+	s.room.Add(int64(size))
+	if s.full.Load() {
+		return false // the checkpointer measures while the store is full
+	}
+	// The estimate never counts what was freed, so look again before refusing.
+	if s.measure(); s.room.Add(-int64(size)) >= 0 {
+		return true
+	}
+	s.room.Add(int64(size))
+	j.RequestCheckpoint()
+	return false
+}
+
+// Full reports whether the store is refusing messages for lack of space.
+func (j *Journal) Full() bool { return j.space.full.Load() }
+
+// measure renews the estimate of room, and the reserve file if there is room for it.
+func (s *space) measure() {
+	s.measureMu.Lock()
+	defer s.measureMu.Unlock()
+	free, freeErr := s.fs.Free()
+	sizes, listErr := s.fs.List()
+	if err := cmp.Or(freeErr, listErr); err != nil {
+		s.logger.Warn("cannot measure the free disk space", "error", err)
+		return
+	}
+	var used, spare int64
+	for name, size := range sizes {
+		used += size
+		if strings.HasPrefix(name, sparePrefix) {
+			spare += size
+		}
+	}
+	if s.quota > 0 {
+		free = min(free, s.quota-used)
+	}
+	missingReserve := reserveSize*s.segmentSize - sizes[reserveName]
+	room := free + spare - missingReserve - headroom*s.segmentSize
+	if missingReserve > 0 && room > 0 {
+		s.makeReserve()
+	}
+	s.room.Store(room)
+
+	// A margin keeps the log from flapping at the edge.
+	full := room < s.segmentSize/4
+	switch wasFull := s.full.Swap(full); {
+	case full && !wasFull:
+		s.logger.Error("the store is full: puts are refused until messages are consumed or disk space is freed",
+			"id", "AMQ6708E", "store", s.fs.Path(""), "used", used, "free", free)
+	case wasFull && !full:
+		s.logger.Info("the store has room again", "id", "AMQ6709I", "store", s.fs.Path(""))
+	}
+}
+
+func (s *space) makeReserve() {
+	file, err := s.fs.Create(reserveName)
+	if err == nil {
+		err = file.Allocate(reserveSize * s.segmentSize)
+		file.Close()
+	}
+	if err != nil {
+		s.logger.Warn("cannot set disk space aside", "error", err)
+	}
+}
+
+// withReserve runs write, and once more with the reserve given up if the disk is full.
+func (s *space) withReserve(write func() error) error {
+	err := write()
+	if !vfs.IsFull(err) {
+		return err
+	}
+	_ = s.fs.Remove(reserveName) // it may be gone already
+	s.measure()
+	if err = write(); vfs.IsFull(err) {
+		if spare, ok := s.takeSpare(); ok && s.fs.Remove(spare) == nil {
+			return write()
+		}
+	}
+	return err
+}
+
+// newSegment returns a file of full size whose name is durable.
+func (s *space) newSegment(id FileID) (file vfs.File, err error) {
+	name, ok := s.takeSpare()
+	if ok {
+		file, err = s.fs.Open(name)
+	} else {
+		name = id.name() + vfs.TempSuffix
+		file, err = s.allocate(name)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if err = s.fs.Rename(name, id.name()); err == nil {
+		err = s.fs.SyncDir()
+	}
+	if err != nil {
+		file.Close()
+		return nil, err
+	}
+	return file, nil
+}
+
+func (s *space) allocate(name string) (vfs.File, error) {
+	file, err := s.fs.Create(name)
+	if err != nil {
+		return nil, err
+	}
+	if err = file.Allocate(s.segmentSize); err == nil {
+		err = file.Sync()
+	}
+	if err != nil {
+		file.Close()
+		_ = s.fs.Remove(name) // or else the next start does
+		return nil, err
+	}
+	return file, nil
+}
+
+func (s *space) takeSpare() (string, bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if len(s.spares) == 0 {
+		return "", false
+	}
+	name := s.spares[0]
+	s.spares = s.spares[1:]
+	return name, true
+}
+
+func (s *space) addSpare(name string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.spares = append(s.spares, name)
+}
+
+func (s *space) spareCount() int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return len(s.spares)
+}
+
+// release keeps a file as a spare if it can serve as one, and else deletes it.
+func (s *space) release(name string, reusable bool) error {
+	if !reusable || s.spareCount() >= maxSpares {
+		return s.fs.Remove(name)
+	}
+	spare := sparePrefix + rand.Text()
+	if err := s.fs.Rename(name, spare); err != nil {
+		return err
+	}
+	s.addSpare(spare)
+	return nil
+}
+
+// wantSpare asks for a spare to be written, if none is there.
+func (s *space) wantSpare() { nudge(s.wanted) }
+
+func (s *space) prepareSpares(stop <-chan struct{}) {
+	for {
+		select {
+		case <-s.wanted:
+			if s.spareCount() > 0 || s.room.Load() < s.segmentSize {
+				continue
+			}
+			if err := s.writeSpare(); err != nil {
+				s.logger.Warn("cannot prepare a log segment", "error", err)
+			}
+		case <-stop:
+			return
+		}
+	}
+}
+
+func (s *space) writeSpare() error {
+	const name = "zeros" + vfs.TempSuffix
+	file, err := s.allocate(name)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+
+	// Small steps keep the log's own syncs from queueing behind these.
+	zeros := make([]byte, min(s.segmentSize, writeBytes))
+	for at := int64(0); at < s.segmentSize && err == nil; at += int64(len(zeros)) {
+		if _, err = file.WriteAt(zeros[:min(int64(len(zeros)), s.segmentSize-at)], at); err == nil {
+			err = file.Sync()
+		}
+	}
+	return cmp.Or(err, s.release(name, err == nil))
+}
