@@ -291,6 +291,7 @@ func BenchmarkRoundTrip(b *testing.B) {
 	encoder, decoder, m := NewEncoder(tight), newDecoder(tight, &pipe), sampleMessage()
 	b.ReportAllocs()
 	for b.Loop() {
+		pipe.Reset()
 		frames, _ := encoder.Append(pipe.AvailableBuffer(), m)
 		pipe.Write(frames)
 		if _, err := decoder.Next(); err != nil {
