@@ -149,19 +149,27 @@ const (
 	ParameterMissing        Reason = 3019
 	ChannelTypeError        Reason = 3034
 	ChannelStatusNotFound   Reason = 3065
+	ParameterSyntaxError    Reason = 3097
+	FilterError             Reason = 3150
 	NoneFound               Reason = 3200
+	ParameterConflict       Reason = 3203
+	AttrValueFixed          Reason = 3213
+	ListenerStopped         Reason = 3234
 	ListenerRunning         Reason = 3249
 	ListenerStatusNotFound  Reason = 3250
-	ListenerStopped         Reason = 3268
+	TopicStringExists       Reason = 3300
+	TopicStringNotFound     Reason = 3308
 	ObjectExists            Reason = 4001
 	ObjectWrongType         Reason = 4002
 	LikeObjectWrongType     Reason = 4003
 	ObjectOpen              Reason = 4004
 	AttrValueError          Reason = 4005
 	NameError               Reason = 4008
+	ListenerNotStarted      Reason = 4020
 	ChannelInDoubt          Reason = 4025
 	ChannelInUse            Reason = 4031
 	ChannelNotFound         Reason = 4032
+	ChannelDisabled         Reason = 4038
 	ChannelNotActive        Reason = 4064
 )
 
@@ -323,4 +331,12 @@ var reasons = map[Reason]struct{ identifier, words string }{
 	ChannelInUse:                {"MQRCCF_CHANNEL_IN_USE", "the channel is in use"},
 	ChannelNotFound:             {"MQRCCF_CHANNEL_NOT_FOUND", "no channel has that name"},
 	ChannelNotActive:            {"MQRCCF_CHANNEL_NOT_ACTIVE", "the channel is not active"},
+	FilterError:                 {"MQRCCF_FILTER_ERROR", "the filter is not valid"},
+	ParameterConflict:           {"MQRCCF_PARM_CONFLICT", "the parameters contradict each other"},
+	AttrValueFixed:              {"MQRCCF_ATTR_VALUE_FIXED", "the attribute cannot be changed"},
+	ParameterSyntaxError:        {"MQRCCF_PARM_SYNTAX_ERROR", "the command is not written correctly"},
+	TopicStringExists:           {"MQRCCF_TOPICSTR_ALREADY_EXISTS", "another topic object has that topic string"},
+	TopicStringNotFound:         {"MQRCCF_TOPIC_STRING_NOT_FOUND", "nothing uses that topic string"},
+	ListenerNotStarted:          {"MQRCCF_LISTENER_NOT_STARTED", "the listener could not be started"},
+	ChannelDisabled:             {"MQRCCF_CHANNEL_DISABLED", "the channel is stopped"},
 }
