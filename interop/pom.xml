@@ -15,7 +15,7 @@
     <waybill.binary>${project.basedir}/../waybill</waybill.binary>
     <test.sources>${project.basedir}/src/test/java</test.sources>
 
-    <!-- Without a profile, the newest client of each vendor. -->
+    <!-- The newest client of each vendor. -Dpair=previous and -Dpair=javax choose others. -->
     <pair>current</pair>
     <ibm.artifact>com.ibm.mq.jakarta.client</ibm.artifact>
     <ibm.version>10.0.1.0</ibm.version>
@@ -91,17 +91,52 @@
   </build>
 
   <profiles>
+    <!-- The JORAM suite and IBM's Spring Boot starter, in the versions used here, need jakarta.jms. -->
     <profile>
-      <id>current</id>
+      <id>jakarta</id>
       <activation>
-        <activeByDefault>true</activeByDefault>
+        <property>
+          <name>pair</name>
+          <value>!javax</value>
+        </property>
       </activation>
+      <dependencies>
+        <dependency>
+          <groupId>org.apache.activemq.tooling</groupId>
+          <artifactId>activemq-joram-jms-tests</artifactId>
+          <version>6.2.8</version>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>junit</groupId>
+          <artifactId>junit</artifactId>
+          <version>4.13.2</version>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>com.ibm.mq</groupId>
+          <artifactId>mq-jms-spring-boot-starter</artifactId>
+          <version>3.5.15</version>
+          <scope>test</scope>
+          <exclusions>
+            <exclusion>
+              <groupId>org.springframework.boot</groupId>
+              <artifactId>spring-boot-starter-logging</artifactId>
+            </exclusion>
+          </exclusions>
+        </dependency>
+      </dependencies>
     </profile>
 
     <profile>
       <id>previous</id>
+      <activation>
+        <property>
+          <name>pair</name>
+          <value>previous</value>
+        </property>
+      </activation>
       <properties>
-        <pair>previous</pair>
         <ibm.version>9.4.5.1</ibm.version>
         <activemq.version>6.1.8</activemq.version>
       </properties>
@@ -109,8 +144,13 @@
 
     <profile>
       <id>javax</id>
+      <activation>
+        <property>
+          <name>pair</name>
+          <value>javax</value>
+        </property>
+      </activation>
       <properties>
-        <pair>javax</pair>
         <ibm.artifact>com.ibm.mq.allclient</ibm.artifact>
         <ibm.version>9.4.5.0</ibm.version>
         <activemq.version>5.19.9</activemq.version>
@@ -133,7 +173,7 @@
                   <target>
                     <delete dir="${test.sources}"/>
                     <copy todir="${test.sources}" encoding="UTF-8">
-                      <fileset dir="${project.basedir}/src/test/java"/>
+                      <fileset dir="${project.basedir}/src/test/java" excludes="**/Joram*,**/SpringBoot*"/>
                       <filterchain>
                         <replaceregex pattern="(com\.ibm\.[a-z.]+)\.jakarta\." replace="\1." flags="g"/>
                         <replacestring from="jakarta.jms" to="javax.jms"/>

@@ -8,6 +8,7 @@ import jakarta.jms.ConnectionFactory;
 import jakarta.jms.JMSException;
 import jakarta.jms.Queue;
 import jakarta.jms.XAConnectionFactory;
+import java.util.List;
 import org.apache.activemq.ActiveMQConnectionFactory;
 import org.apache.activemq.ActiveMQXAConnectionFactory;
 import org.apache.activemq.command.ActiveMQQueue;
@@ -92,14 +93,17 @@ public enum Client {
     }
 
     public static ActiveMQConnectionFactory activeMqFactory(Waybill server) {
-        return new ActiveMQConnectionFactory(activeMqUrl(server));
+        ActiveMQConnectionFactory factory = new ActiveMQConnectionFactory(activeMqUrl(server));
+        // The client refuses to read an ObjectMessage unless the application names its packages.
+        factory.setTrustedPackages(List.of("java.lang", "java.util"));
+        return factory;
     }
 
     public static String activeMqUrl(Waybill server) {
         return "tcp://" + Waybill.HOST + ":" + server.openWirePort();
     }
 
-    private static <F extends MQConnectionFactory> F addressed(F factory, Waybill server) throws JMSException {
+    static <F extends MQConnectionFactory> F addressed(F factory, Waybill server) throws JMSException {
         factory.setTransportType(WMQConstants.WMQ_CM_CLIENT);
         factory.setHostName(Waybill.HOST);
         factory.setPort(server.mqPort());

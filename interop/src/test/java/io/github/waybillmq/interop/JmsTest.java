@@ -23,6 +23,7 @@ import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 
@@ -77,6 +78,14 @@ public abstract class JmsTest {
         return connection;
     }
 
+    /** Returns a started connection with a client id, as durable subscriptions need. */
+    protected Connection connectAs(String clientId) throws JMSException {
+        Connection connection = closeLater(client().factory(server).createConnection());
+        connection.setClientID(clientId);
+        connection.start();
+        return connection;
+    }
+
     /** Returns an AUTO_ACKNOWLEDGE session on a new connection. */
     protected Session session() throws JMSException {
         return session(Session.AUTO_ACKNOWLEDGE);
@@ -95,11 +104,27 @@ public abstract class JmsTest {
         return client().queue(server.defineQueue(attributes));
     }
 
+    /** Returns a queue's name, which IBM's client gives as a URI. */
+    protected static String baseName(Destination queue) throws JMSException {
+        return assertInstanceOf(Queue.class, queue).getQueueName().replaceAll("^queue://[^/]*/|\\?.*", "");
+    }
+
     /** Sends persistent text messages from a connection of their own. */
     protected void put(Destination destination, String... texts) throws JMSException {
         try (Connection connection = connect()) {
             send(session(connection, Session.AUTO_ACKNOWLEDGE), destination, texts);
         }
+    }
+
+    /** Commits messages numbered from 0, and returns their texts. */
+    protected String[] fill(Destination destination, int count) throws JMSException {
+        String[] texts = IntStream.range(0, count).mapToObj(Integer::toString).toArray(String[]::new);
+        try (Connection connection = connect()) {
+            Session session = session(connection, Session.SESSION_TRANSACTED);
+            send(session, destination, texts);
+            session.commit();
+        }
+        return texts;
     }
 
     protected static void send(Session session, Destination destination, String... texts) throws JMSException {
@@ -139,6 +164,13 @@ public abstract class JmsTest {
             List<Message> messages = expect(consumer, texts);
             expectNothing(consumer);
             return messages;
+        }
+    }
+
+    /** Returns the texts waiting on a queue, without taking them. */
+    protected List<String> browse(Queue queue) throws JMSException {
+        try (Connection connection = connect()) {
+            return browse(session(connection, Session.AUTO_ACKNOWLEDGE).createBrowser(queue));
         }
     }
 

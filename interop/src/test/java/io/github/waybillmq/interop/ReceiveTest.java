@@ -17,7 +17,6 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
-import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 /** The ways of taking messages from a queue, and of looking at them. */
@@ -124,14 +123,6 @@ class ReceiveTest extends EachClientTest {
     @Test
     void browserOfAnEmptyQueueEnds() throws Exception {
         assertFalse(session().createBrowser(newQueue()).getEnumeration().hasMoreElements());
-    }
-
-    private String[] fill(Queue queue, int count) throws Exception {
-        String[] texts = IntStream.range(0, count).mapToObj(Integer::toString).toArray(String[]::new);
-        Session session = session(Session.SESSION_TRANSACTED);
-        send(session, queue, texts);
-        session.commit();
-        return texts;
     }
 
     private static FutureTask<Message> receiveInBackground(MessageConsumer consumer) throws Exception {
