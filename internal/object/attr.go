@@ -81,7 +81,22 @@ func (w Word) on(t Type) bool { return t == 0 || w.types == 0 || w.types.has(t) 
 
 func (a *Attr) String() string { return a.Name }
 
-// declared is the table, in order of declaration.
+// Compare orders attributes as DISPLAY does: alphabetically, but for two that
+// scripts expect elsewhere.
+func Compare(a, b *Attr) int { return strings.Compare(a.sortKey(), b.sortKey()) }
+
+func (a *Attr) sortKey() string {
+	switch a.Name {
+	case "CLCHNAME":
+		return "CLUSTER+"
+	case "DEFPRESP":
+		return "DEFPSIST+"
+	default:
+		return a.Name
+	}
+}
+
+// declared is the table.
 var declared []*Attr
 
 // The indexes are built by init, which runs after the whole table is declared.
@@ -93,7 +108,7 @@ var (
 )
 
 func init() {
-	slices.SortStableFunc(declared, func(a, b *Attr) int { return strings.Compare(a.Name, b.Name) })
+	slices.SortStableFunc(declared, Compare)
 	for _, t := range Types() {
 		attrsByName[t] = map[string]*Attr{}
 		attrsByNumber[t] = map[int32]*Attr{}
@@ -113,7 +128,7 @@ func init() {
 	}
 }
 
-// Attrs returns the attributes of type t in alphabetical order. The caller
+// Attrs returns the attributes of type t, ordered by Compare. The caller
 // must not change the slice.
 func (t Type) Attrs() []*Attr { return attrsByType[t] }
 

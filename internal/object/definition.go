@@ -42,7 +42,7 @@ func (d Definition) Get(a *Attr) Value {
 	case d.Type.NameAttr():
 		return Value{Text: d.Name}
 	case QueueType, ChannelType:
-		return Value{Int: types[d.Type].subtype}
+		return Value{Int: d.Type.Subtype()}
 	case NameCount:
 		return Value{Int: len(d.List(Names))}
 	case TargetClient:

@@ -1,37 +1,35 @@
 package object
 
 import (
-	"encoding/binary"
-	"errors"
 	"fmt"
+
+	"github.com/waybillmq/waybill/internal/varcodec"
 )
 
-// A stored definition is
+// A stored definition is, in the fields of package varcodec,
 //
-//	type (1 byte), name, then for each attribute: key (varint), value
+//	type, name, then for each attribute: key, value
 //
-// A number is a signed varint, a text is its length and bytes, and a list is
-// its count and items. The key is the attribute's first PCF number. Attributes
-// at their built-in default are left out, so a released default is part of the
-// format: to change what new objects get, change the SYSTEM default objects.
-
-var errTruncated = errors.New("the definition is cut short")
+// A list is its count and items. The key is the attribute's first PCF number.
+// Attributes at their built-in default are left out, so a released default is
+// part of the format: to change what new objects get, change the SYSTEM default
+// objects.
 
 // MarshalBinary returns the definition's stored form. It never fails.
 func (d Definition) MarshalBinary() ([]byte, error) { return d.AppendBinary(nil) }
 
 // AppendBinary appends the definition's stored form to b. It never fails.
 func (d Definition) AppendBinary(b []byte) ([]byte, error) {
-	b = appendText(append(b, byte(d.Type)), d.Name)
+	b = varcodec.AppendBytes(varcodec.AppendUint(b, uint64(d.Type)), d.Name)
 	for _, s := range d.set {
 		b = appendInt(b, int(s.attr.key))
 		switch s.attr.Kind {
 		case IntKind:
 			b = appendInt(b, s.value.Int)
 		case TextKind, BytesKind:
-			b = appendText(b, s.value.Text)
+			b = varcodec.AppendBytes(b, s.value.Text)
 		case ListKind:
-			b = appendList(b, s.value.List, appendText)
+			b = appendList(b, s.value.List, varcodec.AppendBytes)
 		case IntsKind:
 			b = appendList(b, s.value.Ints, appendInt)
 		}
@@ -39,11 +37,10 @@ func (d Definition) AppendBinary(b []byte) ([]byte, error) {
 	return b, nil
 }
 
-func appendInt(b []byte, n int) []byte     { return binary.AppendVarint(b, int64(n)) }
-func appendText(b []byte, s string) []byte { return append(appendInt(b, len(s)), s...) }
+func appendInt(b []byte, n int) []byte { return varcodec.AppendInt(b, int64(n)) }
 
 func appendList[T any](b []byte, items []T, appendItem func([]byte, T) []byte) []byte {
-	b = appendInt(b, len(items))
+	b = varcodec.AppendCount(b, len(items))
 	for _, item := range items {
 		b = appendItem(b, item)
 	}
@@ -53,77 +50,40 @@ func appendList[T any](b []byte, items []T, appendItem func([]byte, T) []byte) [
 // UnmarshalBinary reads a stored definition and keeps no reference to data. An
 // unknown attribute is an error, since dropping one could weaken security.
 func (d *Definition) UnmarshalBinary(data []byte) error {
-	if len(data) == 0 {
-		return errTruncated
+	r := varcodec.NewReader(data)
+	t := Type(r.Below(int(typeLimit)))
+	if t == 0 {
+		return fmt.Errorf("definition of an unknown type: %w", varcodec.ErrMalformed)
 	}
-	t := Type(data[0])
-	if t < QMgr || t >= typeLimit {
-		return fmt.Errorf("the definition has unknown object type %d", data[0])
-	}
-	r := reader{rest: data[1:]}
-	read := New(t, r.text())
-	for len(r.rest) > 0 {
-		key := r.int()
+	read := New(t, r.Text())
+	for r.More() && r.Err() == nil {
+		key := r.Int()
 		a := attrsByKey[t][int32(key)]
 		if a == nil || !a.isKept(t) {
-			return fmt.Errorf("the definition of %s %q has unknown attribute %d", t.Noun(), read.Name, key)
+			return fmt.Errorf("%s %q has unknown attribute %d: %w", t.Noun(), read.Name, key, varcodec.ErrMalformed)
 		}
-		read = read.With(a, r.value(a.Kind))
+		read = read.With(a, readValue(r, a.Kind))
 	}
-	if r.truncated {
-		return errTruncated
+	if r.Err() == nil {
+		*d = read
 	}
-	*d = read
-	return nil
+	return r.Err()
 }
 
-// reader yields zero values once it runs out of bytes.
-type reader struct {
-	rest      []byte
-	truncated bool
-}
-
-func (r *reader) value(kind Kind) (v Value) {
+func readValue(r *varcodec.Reader, kind Kind) (v Value) {
 	switch kind {
 	case IntKind:
-		v.Int = r.int()
+		v.Int = int(r.Int())
 	case TextKind, BytesKind:
-		v.Text = r.text()
+		v.Text = r.Text()
 	case ListKind:
-		for range r.count() {
-			v.List = append(v.List, r.text())
+		for range r.Count() {
+			v.List = append(v.List, r.Text())
 		}
 	case IntsKind:
-		for range r.count() {
-			v.Ints = append(v.Ints, r.int())
+		for range r.Count() {
+			v.Ints = append(v.Ints, int(r.Int()))
 		}
 	}
 	return v
-}
-
-func (r *reader) int() int {
-	n, size := binary.Varint(r.rest)
-	if size <= 0 {
-		*r = reader{truncated: true}
-		return 0
-	}
-	r.rest = r.rest[size:]
-	return int(n)
-}
-
-// count reads the number of things to follow, each at least a byte long.
-func (r *reader) count() int {
-	n := r.int()
-	if n < 0 || n > len(r.rest) {
-		*r = reader{truncated: true}
-		return 0
-	}
-	return n
-}
-
-func (r *reader) text() string {
-	n := r.count()
-	s := string(r.rest[:n])
-	r.rest = r.rest[n:]
-	return s
 }

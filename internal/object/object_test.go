@@ -64,7 +64,7 @@ func TestModelBecomesDynamicQueue(t *testing.T) {
 
 func TestStoredFormIsStable(t *testing.T) {
 	d := New(LocalQueue, "Q").WithText(Description, "hi").WithInt(MaxDepth, 1)
-	const want = "0202511e02ba1f046869"
+	const want = "0201511e02ba1f026869"
 	if b, _ := d.MarshalBinary(); hex.EncodeToString(b) != want {
 		t.Errorf("stored as %x, want %s", b, want)
 	}

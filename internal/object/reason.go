@@ -1,6 +1,6 @@
 // Package object describes what a queue manager is made of: the object types,
-// the one table of their attributes, definitions, and the reason codes. It
-// imports nothing else of Waybill, so every package may import it.
+// the one table of their attributes, definitions, and the reason codes. Every
+// layer may import it.
 package object
 
 import (

@@ -102,6 +102,9 @@ func (t Type) Namespace() Namespace { return types[t].namespace }
 // have none.
 func (t Type) Template() string { return types[t].template }
 
+// Subtype returns the type's value of QueueType or ChannelType, or else zero.
+func (t Type) Subtype() int { return types[t].subtype }
+
 // IsChannel reports whether t is one of the channel types.
 func (t Type) IsChannel() bool { return anyChannel.has(t) }
 

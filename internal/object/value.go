@@ -100,6 +100,12 @@ func (a *Attr) parseInt(item string) (int, error) {
 			return w.Value, nil
 		}
 	}
+	if a.Flag && strings.EqualFold(item, yes.Name) {
+		return Yes, nil
+	}
+	if a.Flag && strings.EqualFold(item, no.Name) {
+		return No, nil
+	}
 	n, err := strconv.Atoi(item)
 	if err != nil || a.Min > a.Max {
 		return 0, Errorf(AttrValueError, "%s takes %s, not %q", a.Name, a.Allowed(0), item)
@@ -138,11 +144,12 @@ func (a *Attr) limit() int {
 
 // Check reports why an object of type t may not be given the value v. A value
 // that is valid in MQSC but not implemented has reason FunctionNotSupported.
+// For a command's options, t is zero.
 func (a *Attr) Check(t Type, v Value) error {
 	switch {
-	case !a.On(t):
+	case t != 0 && !a.On(t):
 		return Errorf(AttrValueError, "%s is not an attribute of %s", a.Name, t)
-	case !a.Settable():
+	case t != 0 && !a.Settable():
 		return Errorf(AttrValueFixed, "%s cannot be set", a.Name)
 	case len(v.List) > MaxListLength || len(v.Ints) > MaxListLength:
 		return Errorf(AttrValueError, "%s takes at most %d items", a.Name, MaxListLength)
