@@ -1,0 +1,292 @@
+package store
+
+import (
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/waybillmq/waybill/message"
+)
+
+// QueueID names a queue in records.
+type QueueID uint64
+
+// Queue holds messages by priority, and hands them to its readers.
+type Queue struct {
+	store *Store
+	id    QueueID
+	// lasting is false for a queue that ends with the process. No record names one.
+	lasting bool
+
+	// mu guards all below. It is never held across I/O.
+	mu       sync.Mutex
+	lanes    [laneCount]lane
+	loaded   []*page // oldest load first
+	incoming int     // puts that are not committed
+	memory   int64   // this queue's share of Store.memory
+	dropped  bool
+
+	readers []*Reader
+	// idle readers have credit and have looked at every entry, so a new one can
+	// go straight to them. They are in the order in which they are served.
+	idle      []*Reader
+	exclusive *Reader            // if set, the only reader that may claim
+	groups    map[string]*Reader // who gets the rest of each group
+
+	alarm       *time.Timer
+	alarmAt     int64
+	expiryPause int64 // no expiring until then
+
+	onArrival func(lane int, depth Depth)
+	totals    Totals
+}
+
+// Depth counts the messages on a queue.
+type Depth struct {
+	Available int
+	Delayed   int
+	Reserved  int // sent ahead to a reader, and not seen by its application
+	Taken     int // seen by an application, and not settled
+	Incoming  int // put, and not committed
+	// ByLane counts the committed messages of each priority.
+	ByLane [laneCount]int
+}
+
+// Committed is the number of messages that a rollback of everything would leave.
+func (d Depth) Committed() int { return d.Available + d.Delayed + d.Reserved + d.Taken }
+
+// Totals counts a queue's traffic since the process started.
+type Totals struct {
+	Arrived, Removed int64
+	LastArrival      time.Time
+	LastRemoval      time.Time
+}
+
+// NewQueue returns an empty queue that lasts once a Change has created it.
+func (s *Store) NewQueue() *Queue {
+	return &Queue{store: s, id: QueueID(s.lastQueue.Add(1)), lasting: true}
+}
+
+// NewTemporaryQueue returns an empty queue that ends with Drop or with the process.
+func (s *Store) NewTemporaryQueue() *Queue {
+	q := s.NewQueue()
+	q.lasting = false
+	s.register(q)
+	return q
+}
+
+func (s *Store) register(q *Queue) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.queues[q.id] = q
+}
+
+// ID returns the queue's id.
+func (q *Queue) ID() QueueID { return q.id }
+
+// Depth returns the current counts.
+func (q *Queue) Depth() Depth {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	return q.depth()
+}
+
+func (q *Queue) depth() Depth {
+	d := Depth{Incoming: q.incoming}
+	for i := range q.lanes {
+		l := &q.lanes[i]
+		d.Available += l.counts[available]
+		d.Delayed += l.counts[delayed]
+		d.Reserved += l.counts[reserved]
+		d.Taken += l.counts[taken]
+		d.ByLane[i] = l.live()
+	}
+	return d
+}
+
+func (q *Queue) committed() (n int) {
+	for i := range q.lanes {
+		if l := &q.lanes[i]; len(l.pages) > 0 {
+			n += l.live()
+		}
+	}
+	return n
+}
+
+// Totals returns the traffic counts.
+func (q *Queue) Totals() Totals {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	return q.totals
+}
+
+// OnArrival has notify called for each message that becomes available for the
+// first time. It runs with the queue locked and must not block. Nil stops the calls.
+func (q *Queue) OnArrival(notify func(lane int, depth Depth)) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	q.onArrival = notify
+}
+
+// add appends an entry. m is its message, or nil if that has to be read.
+func (q *Queue) add(laneIndex int, e entry, m *message.Message, now time.Time) {
+	l := &q.lanes[laneIndex]
+	if !e.inMemoryOnly() {
+		l.lastSeq++
+	}
+	e.seq = l.lastSeq
+
+	p := q.pageWithRoom(l)
+	p.entries, p.messages = append(p.entries, e), append(p.messages, nil)
+	p.slots, p.lastSeq = p.slots+1, e.seq
+	p.nextExpiry, p.nextDue = earliest(p.nextExpiry, e.expires), earliest(p.nextDue, e.notBefore)
+	l.last++
+	s := spot{l, p, len(p.entries) - 1}
+	s.setState(e.restingState())
+	q.changed(s)
+	q.keep(s, m)
+
+	for kind, index := range l.indexes {
+		if index != nil && index.builtTo == l.last {
+			index.add(e.keys[kind], l.last)
+		}
+	}
+	q.totals.Arrived++
+	q.totals.LastArrival = now
+	q.setAlarm(earliest(e.expires, e.notBefore))
+	if e.notBefore == 0 {
+		q.offer(laneIndex, s, m, now.UnixMilli())
+		q.announce(laneIndex)
+	}
+}
+
+func (q *Queue) announce(laneIndex int) {
+	if q.onArrival != nil {
+		q.onArrival(laneIndex, q.depth())
+	}
+}
+
+func (q *Queue) pageWithRoom(l *lane) *page {
+	capacity := 1
+	if n := len(l.pages); n > 0 && l.pages[n-1].loaded() {
+		if last := l.pages[n-1]; last.slots < pageSlots {
+			return last
+		}
+		capacity = pageSlots
+		q.store.countPageChurn()
+	}
+	p := &page{first: l.last + 1, entries: make([]entry, 0, capacity), messages: make([]*message.Message, 0, capacity)}
+	l.pages, q.loaded = append(l.pages, p), append(q.loaded, p)
+	return p
+}
+
+// keep holds on to a message that exists nowhere else, or that a reader will want soon.
+func (q *Queue) keep(s spot, m *message.Message) {
+	const cachedDepth = 4096
+	switch e := s.entry(); {
+	case e.inMemoryOnly():
+		s.page.inMemoryOnly++
+	case m == nil || len(q.readers) == 0 || s.lane.counts[available] > cachedDepth || !q.store.cache.take(e.footprint()):
+		return
+	}
+	s.page.messages[s.slot] = m
+}
+
+// uncache forgets the copy of a stored message.
+func (q *Queue) uncache(p *page, slot int) {
+	if e := &p.entries[slot]; p.messages[slot] != nil && !e.inMemoryOnly() {
+		p.messages[slot] = nil
+		q.store.cache.give(e.footprint())
+	}
+}
+
+// changed notes that an entry differs from its copy on disk.
+func (q *Queue) changed(s spot) {
+	if s.entry().inMemoryOnly() {
+		return
+	}
+	if p := s.page; p.saved != nil && !p.dirty() && p.slots == pageSlots {
+		q.store.countPageChurn()
+	}
+	s.page.version++
+}
+
+// remove ends an entry for good.
+func (q *Queue) remove(s spot) {
+	l, p, e := s.lane, s.page, s.entry()
+	q.changed(s)
+	q.letGo(p, s.slot)
+	s.setState(gone)
+	for kind, index := range l.indexes {
+		if index != nil {
+			index.remove(e.keys[kind], s.position())
+		}
+	}
+	if p.live() > 0 {
+		return
+	}
+	if l.live() == 0 {
+		l.indexes = [keyKinds]*keyIndex{}
+	}
+	if p != l.pages[len(l.pages)-1] {
+		q.dropPage(l, p)
+		return
+	}
+	// A queue that keeps emptying reuses its one page.
+	p.first, p.outline, p.saved = p.end(), outline{lastSeq: p.lastSeq}, nil
+	p.entries, p.messages = p.entries[:0], p.messages[:0]
+}
+
+// letGo gives back the memory of a live entry's message.
+func (q *Queue) letGo(p *page, slot int) {
+	q.uncache(p, slot)
+	if e := &p.entries[slot]; e.state != gone && e.inMemoryOnly() {
+		p.messages[slot] = nil
+		p.inMemoryOnly--
+		q.giveMemory(e.footprint())
+	}
+}
+
+func (q *Queue) giveMemory(size int64) {
+	q.memory -= size
+	q.store.memory.give(size)
+}
+
+func (q *Queue) dropPage(l *lane, p *page) {
+	if p.saved == nil && p.slots == pageSlots {
+		q.store.pageChurn.Add(-1) // it came and went between checkpoints
+	}
+	l.unlink(p)
+	if i := slices.Index(q.loaded, p); i >= 0 {
+		q.loaded = slices.Delete(q.loaded, i, i+1)
+	}
+}
+
+// removeAll empties the queue. Claims on its entries come to nothing.
+func (q *Queue) removeAll() {
+	for _, p := range q.loaded {
+		for slot := range p.entries {
+			q.letGo(p, slot)
+		}
+	}
+	q.loaded = nil
+	q.totals.Removed += int64(q.committed())
+	for i := range q.lanes {
+		l := &q.lanes[i]
+		*l = lane{last: l.last, lastSeq: l.lastSeq}
+	}
+}
+
+// Drop ends a temporary queue. Its readers get ErrDropped.
+func (q *Queue) Drop() {
+	q.mu.Lock()
+	q.dropped = true
+	q.removeAll()
+	q.stopAlarm()
+	q.rouse()
+	q.mu.Unlock()
+
+	q.store.mu.Lock()
+	defer q.store.mu.Unlock()
+	delete(q.store.queues, q.id)
+}

@@ -1,0 +1,173 @@
+// Package store holds what a queue manager must not lose: messages in queues,
+// rows of keyed data, prepared transactions and the ids of committed sends. It
+// knows no names, rights or routing.
+//
+// All of it changes by applying journal records, and the same code does that
+// live and on replay. Memory does not grow with the backlog: the index of a
+// queue is cut into pages, and only those in use stay loaded.
+package store
+
+import (
+	"cmp"
+	"iter"
+	"log/slog"
+	"maps"
+	"sync"
+	"sync/atomic"
+
+	"github.com/waybillmq/waybill/internal/journal"
+)
+
+// Options configures a store.
+type Options struct {
+	Journal journal.Options
+	// MemoryLimit bounds the bytes of non-persistent messages held in memory.
+	// The rest wait on disk. Zero means DefaultMemoryLimit.
+	MemoryLimit int64
+}
+
+// DefaultMemoryLimit is the MemoryLimit unless one is given.
+const DefaultMemoryLimit = 64 << 20
+
+// Table groups rows. Its values are stored, so each keeps its meaning.
+type Table uint8
+
+// Store is an open store. It is safe for concurrent use.
+type Store struct {
+	journal *journal.Journal
+	logger  *slog.Logger
+
+	// mu guards the maps below. It is never held together with a queue's lock.
+	mu       sync.Mutex
+	queues   map[QueueID]*Queue
+	rows     map[Table]map[string][]byte
+	staged   map[bodyID]journal.Location // bodies whose transaction has not ended
+	prepared map[string]*Change          // by transaction id
+	sends    sendLog
+
+	lastQueue  atomic.Uint64
+	lastBody   atomic.Uint64
+	lastHolder atomic.Uint32
+
+	memory budget // non-persistent messages
+	cache  budget // copies of stored messages that are about to be read
+	// pageChurn counts the pages filled or changed since the last checkpoint.
+	pageChurn atomic.Int32
+
+	running  atomic.Bool
+	sweeping sync.RWMutex // read-locked by each sweep, so that Close can wait
+	expired  func([]Claim) bool
+}
+
+// Open recovers the store, or creates one in an empty directory.
+func Open(options Options) (*Store, error) {
+	const cacheLimit = 16 << 20
+	j, err := journal.Open(options.Journal)
+	if err != nil {
+		return nil, err
+	}
+	s := &Store{
+		journal:  j,
+		logger:   options.Journal.Logger,
+		queues:   map[QueueID]*Queue{},
+		rows:     map[Table]map[string][]byte{},
+		staged:   map[bodyID]journal.Location{},
+		prepared: map[string]*Change{},
+	}
+	s.memory.limit = cmp.Or(options.MemoryLimit, DefaultMemoryLimit)
+	s.cache.limit = cacheLimit
+	if err := j.Start(machine{s}); err != nil {
+		return nil, err
+	}
+	started := &startRecord{store: s, done: make(chan error, 1)}
+	j.Append(started, journal.Urgent)
+	if err := <-started.done; err != nil {
+		_ = j.Close() // the first error says more
+		return nil, err
+	}
+	return s, nil
+}
+
+// Run starts to expire messages and to release delayed ones.
+//
+// An expired message that asks for notice goes to expired, which removes it
+// with a Change and reports true, or else reports false to have it offered again later.
+func (s *Store) Run(expired func([]Claim) bool) {
+	s.expired = expired
+	s.running.Store(true)
+	for _, q := range s.allQueues() {
+		q.mu.Lock()
+		q.setAlarm(q.nextEvent())
+		q.mu.Unlock()
+	}
+}
+
+// Close syncs everything and closes the files. Call it once.
+func (s *Store) Close() error {
+	s.running.Store(false)
+	s.sweeping.Lock()
+	defer s.sweeping.Unlock()
+	for _, q := range s.allQueues() {
+		q.mu.Lock()
+		q.stopAlarm()
+		q.mu.Unlock()
+	}
+	return s.journal.Close()
+}
+
+// Journal gives access to the state of the disk, and to Sync.
+func (s *Store) Journal() *journal.Journal { return s.journal }
+
+// Queue returns the queue with that id, or nil.
+func (s *Store) Queue(id QueueID) *Queue {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.queues[id]
+}
+
+func (s *Store) allQueues() []*Queue {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	queues := make([]*Queue, 0, len(s.queues))
+	for _, q := range s.queues {
+		queues = append(queues, q)
+	}
+	return queues
+}
+
+// Row returns a committed value, or nil. The caller must not change it.
+func (s *Store) Row(table Table, key string) []byte {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.rows[table][key]
+}
+
+// Rows returns a table's committed rows, in no order.
+func (s *Store) Rows(table Table) iter.Seq2[string, []byte] {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return maps.All(maps.Clone(s.rows[table]))
+}
+
+// budget is an amount of memory that many queues share.
+type budget struct {
+	limit int64
+	used  atomic.Int64
+}
+
+func (b *budget) take(size int64) bool {
+	if b.used.Add(size) > b.limit {
+		b.used.Add(-size)
+		return false
+	}
+	return true
+}
+
+func (b *budget) give(size int64) { b.used.Add(-size) }
+
+// raise makes counter at least n. Only the applying goroutine calls it, at start.
+func raise(counter *atomic.Uint64, n uint64) {
+	if counter.Load() < n {
+		counter.Store(n)
+	}
+}
