@@ -11,14 +11,19 @@ import (
 
 // Line returns s with line breaks, control characters and invalid bytes
 // written as Go escapes, so that it can neither start a line nor steer a terminal.
-func Line(s string) string {
+func Line(s string) string { return escape(s, "") }
+
+// Text is like Line, but leaves line feeds and tabs, and turns CRLF into LF.
+func Text(s string) string { return escape(strings.ReplaceAll(s, "\r\n", "\n"), "\n\t") }
+
+func escape(s, spared string) string {
 	var b strings.Builder
 	for len(s) > 0 {
 		r, size := utf8.DecodeRuneInString(s)
 		switch {
 		case r == utf8.RuneError && size == 1:
 			fmt.Fprintf(&b, `\x%02x`, s[0])
-		case unicode.IsGraphic(r):
+		case unicode.IsGraphic(r) || strings.ContainsRune(spared, r):
 			b.WriteRune(r)
 		default:
 			b.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
