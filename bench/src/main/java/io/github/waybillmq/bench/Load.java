@@ -1,0 +1,55 @@
+package io.github.waybillmq.bench;
+
+/** The loads. A transaction size of 0 means AUTO_ACKNOWLEDGE; messages are persistent unless said. */
+enum Load {
+    single(Shape.QUEUE, 1, 1, 1024, 0, true),
+    many(Shape.QUEUE, 16, 16, 1024, 0, true),
+    batch(Shape.QUEUE, 4, 4, 1024, 100, true),
+    commit(Shape.QUEUE, 8, 8, 2048, 1, true),
+    nonpersistent(Shape.QUEUE, 4, 4, 1024, 0, false),
+    large(Shape.QUEUE, 4, 4, 65536, 0, true),
+    selectors(Shape.SELECTORS, 4, 4, 1024, 0, true),
+    fanout(Shape.FAN_OUT, 4, 10, 1024, 0, true),
+    reply(Shape.REQUEST_REPLY, 4, 4, 1024, 0, true);
+
+    /** How messages get from producers to consumers. */
+    enum Shape {
+        QUEUE("one queue"),
+        SELECTORS("one queue, a selector for each consumer"),
+        FAN_OUT("durable subscribers, counting deliveries"),
+        REQUEST_REPLY("request and reply, counting round trips");
+
+        private final String description;
+
+        Shape(String description) {
+            this.description = description;
+        }
+    }
+
+    final Shape shape;
+    final int producers;
+    final int consumers;
+    final int bodyBytes;
+    final int transactionSize;
+    final boolean persistent;
+
+    Load(Shape shape, int producers, int consumers, int bodyBytes, int transactionSize, boolean persistent) {
+        this.shape = shape;
+        this.producers = producers;
+        this.consumers = consumers;
+        this.bodyBytes = bodyBytes;
+        this.transactionSize = transactionSize;
+        this.persistent = persistent;
+    }
+
+    /** Returns how many times each message is delivered. */
+    int copies() {
+        return shape == Shape.FAN_OUT ? consumers : 1;
+    }
+
+    String describe() {
+        return String.format("%s: %d producers, %d consumers, %d KB, %s, %s, %s",
+                name(), producers, consumers, bodyBytes / 1024, persistent ? "persistent" : "non-persistent",
+                transactionSize == 0 ? "auto-acknowledge" : "transactions of " + transactionSize, shape.description);
+    }
+}
