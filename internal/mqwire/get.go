@@ -1,11 +1,6 @@
 package mqwire
 
-import (
-	"encoding/binary"
-
-	"github.com/waybillmq/waybill/internal/object"
-	"github.com/waybillmq/waybill/message"
-)
+import "github.com/waybillmq/waybill/message"
 
 // GetOptions are the MQGMO options.
 type GetOptions int32
@@ -70,9 +65,7 @@ type Get struct {
 	WaitMillis   int32
 	ResolvedName string
 	Match        MatchOptions
-	// GroupStatus, SegmentStatus and Segmentation are letters or blanks.
-	GroupStatus, SegmentStatus, Segmentation uint8
-	Token                                    Token
+	Token        Token
 	// Length is the caller's room in a request, and the whole length of the
 	// message in a reply.
 	Length int32
@@ -90,10 +83,7 @@ func (g *Get) code(c *codec) {
 		g.Match = MatchID | MatchCorrelID
 	} else {
 		word(c, &g.Match)
-		octet(c, &g.GroupStatus)
-		octet(c, &g.SegmentStatus)
-		octet(c, &g.Segmentation)
-		c.unusedText(1)
+		c.array(placeLetters(g.MD.Flags))
 	}
 	returned := int32(len(c.data))
 	if g.Version >= 3 {
@@ -109,190 +99,21 @@ func (g *Get) code(c *codec) {
 	}
 }
 
-// RequestFlags say who wants the messages of a Request, and for how long.
-type RequestFlags int32
-
-// The request flags.
-const (
-	// ForListener asks for messages on behalf of a callback.
-	ForListener RequestFlags = 0x01
-	// RequestAnswer asks for a NoteAnswer, after the message if there is one.
-	// It goes with FlagConfirm.
-	RequestAnswer RequestFlags = 0x02
-	// RequestLapses ends the request with its answer.
-	RequestLapses RequestFlags = 0x04
-	// ForGet asks for a message on behalf of a caller of MQGET.
-	ForGet RequestFlags = 0x08
-	// NewSelection says that the request carries a Selection.
-	NewSelection RequestFlags = 0x10
-)
-
-// Request is the body of TypeRequest. It asks for messages to be pushed, and
-// replaces the last request on its handle. The client times its own wait.
-type Request struct {
-	Handle        Handle
-	ReceivedBytes int32 // since the last request
-	// WantedBytes is 1 for one message, and more when reading ahead.
-	WantedBytes int32
-	MaxLength   int32
-	Options     GetOptions
-	WaitMillis  int32
-	ReadAhead   int32 // 1 while the handle reads ahead
-	Flags       RequestFlags
-	// GlobalIndex is that of the last message that reached the client.
-	GlobalIndex int32
-	// Selection, unless NewSelection is set, is that of the last request.
-	Selection Selection
-}
-
-// Selection says which messages a handle wants, and in what form.
-type Selection struct {
-	Index     uint16 // messages carry it back
-	MDVersion uint16
-	Form      message.Form
-	SeqNumber int32
-	Offset    int32
-	Match     MatchOptions
-	ID        message.ID
-	CorrelID  message.ID
-	GroupID   message.ID
-	Token     Token
-}
-
-func (r *Request) code(c *codec) {
-	c.derived(1) // the version
-	word(c, &r.Handle)
-	word(c, &r.ReceivedBytes)
-	word(c, &r.WantedBytes)
-	word(c, &r.MaxLength)
-	word(c, &r.Options)
-	word(c, &r.WaitMillis)
-	word(c, &r.ReadAhead)
-	word(c, &r.Flags)
-	word(c, &r.GlobalIndex)
-	if r.Flags&NewSelection != 0 {
-		r.Selection.code(c)
+// placeLetters spells the group status, segment status and segmentation.
+func placeLetters(flags message.Flags) []byte {
+	letters := []byte("    ")
+	for _, place := range [...]struct {
+		flag   message.Flags
+		index  int
+		letter byte
+	}{
+		{message.InGroup, 0, 'G'}, {message.LastInGroup, 0, 'L'},
+		{message.Segment, 1, 'S'}, {message.LastSegment, 1, 'L'},
+		{message.SegmentationAllowed, 2, 'A'},
+	} {
+		if flags&place.flag != 0 {
+			letters[place.index] = place.letter
+		}
 	}
-}
-
-func (s *Selection) code(c *codec) {
-	if c.reading {
-		*s = Selection{}
-	}
-	c.short(&s.Index)
-	c.short(&s.MDVersion)
-	word(c, &s.Form.CCSID)
-	word(c, &s.Form.Encoding)
-	word(c, &s.SeqNumber)
-	word(c, &s.Offset)
-	word(c, &s.Match)
-	if s.Match&MatchID != 0 {
-		c.array(s.ID[:])
-	}
-	if s.Match&MatchCorrelID != 0 {
-		c.array(s.CorrelID[:])
-	}
-	if s.Match&MatchGroupID != 0 {
-		c.array(s.GroupID[:])
-	}
-	if s.Match&MatchToken != 0 {
-		c.array(s.Token[:])
-	}
-}
-
-// AsyncMessage is the body of TypeAsyncMessage: a message that was requested,
-// or the reason why a waiting get failed.
-type AsyncMessage struct {
-	Handle Handle
-	// Index counts from 1 on the handle, and GlobalIndex on the conversation.
-	Index          int32
-	GlobalIndex    int32
-	SelectionIndex uint16
-	Reason         object.Reason
-	// Length is that of the whole message, even if Data is truncated.
-	Length int32
-	Token  Token
-	Status uint16
-	// ResolvedName may be empty if it is that of the last message.
-	ResolvedName string
-	MD           message.MQMD
-	Data         Data
-}
-
-// Each piece of a long message repeats the first fields, and differs in two.
-const (
-	asyncPrefixLen     = 24
-	asyncPieceLenField = 16
-	asyncPieceNumField = 20
-)
-
-func (m *AsyncMessage) code(c *codec) {
-	start := c.position()
-	c.derived(1) // the version
-	word(c, &m.Handle)
-	word(c, &m.Index)
-	word(c, &m.GlobalIndex)
-	c.derived(m.Data.Len()) // in this piece
-	c.skip(2)               // the number of this piece
-	c.short(&m.SelectionIndex)
-	word(c, &m.Reason)
-	word(c, &m.Length)
-	length := c.derived(m.Data.Len())
-	c.array(m.Token[:])
-	c.short(&m.Status)
-	nameLength := uint8(min(len(m.ResolvedName), nameLen))
-	octet(c, &nameLength)
-	c.text(&m.ResolvedName, int(nameLength))
-	c.align(start)
-	m.MD.Version = 2
-	c.descriptor(&m.MD)
-	m.Data.code(c, length)
-}
-
-// numberAsyncPiece updates the prefix for a piece that takes n of the bytes
-// left. Its length field counts message data only, so that of the first piece
-// is what the later pieces leave over.
-func numberAsyncPiece(prefix []byte, number, n, left int) {
-	if number == 0 {
-		n = int(binary.LittleEndian.Uint32(prefix[asyncPieceLenField:])) - (left - n)
-	}
-	binary.LittleEndian.PutUint32(prefix[asyncPieceLenField:], uint32(n))
-	binary.LittleEndian.PutUint16(prefix[asyncPieceNumField:], uint16(number))
-}
-
-// Note is the subject of a Notification.
-type Note int32
-
-// The notes.
-const (
-	// NoteConnectionState has ListenersRunning, or another value when they are
-	// stopped or suspended.
-	NoteConnectionState      Note = 3
-	NoteConnectionStateReply Note = 4
-	NoteQueueState           Note = 5
-	NoteQueueStateReply      Note = 6
-	// NoteTransactionAllowed lets messages for listeners join the unit of work.
-	NoteTransactionAllowed      Note = 8
-	NoteTransactionRevoked      Note = 9
-	NoteTransactionRevokedReply Note = 10
-	// NoteAnswer answers a Request. Its value is 0 if a message came first, and
-	// otherwise the reason why none did.
-	NoteAnswer Note = 11
-)
-
-// ListenersRunning is the connection state in which callbacks take messages.
-const ListenersRunning = 2
-
-// Notification is the body of TypeNotification.
-type Notification struct {
-	Handle Handle
-	Note   Note
-	Value  int32
-}
-
-func (n *Notification) code(c *codec) {
-	c.derived(1) // the version
-	word(c, &n.Handle)
-	word(c, &n.Note)
-	word(c, &n.Value)
+	return letters
 }
