@@ -81,6 +81,7 @@ func (c *Change) applyKeyed(locations []journal.Location) []journal.Location {
 }
 
 func (s *Store) setRow(row rowChange) {
+	s.rowBytes[row.table] += len(row.value) - len(s.rows[row.table][row.key])
 	if len(row.value) == 0 {
 		delete(s.rows[row.table], row.key)
 		return

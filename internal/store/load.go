@@ -164,6 +164,31 @@ func (q *Queue) eachPage(l *lane, wanted func(*page) bool, visit func(*page) boo
 	}
 }
 
+// Heads returns the oldest committed message of each priority.
+func (q *Queue) Heads() (heads []*message.Message, err error) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	for i := range q.lanes {
+		l := &q.lanes[i]
+		var first position
+		err := q.eachPage(l, func(p *page) bool { return p.live() > 0 }, func(p *page) bool {
+			first = p.first + position(slices.IndexFunc(p.entries, func(e entry) bool { return e.state != gone }))
+			return false
+		})
+		if err != nil {
+			return heads, err
+		}
+		head, err := q.fetch(l, first)
+		if err != nil {
+			return heads, err
+		}
+		if head != nil {
+			heads = append(heads, head)
+		}
+	}
+	return heads, nil
+}
+
 // fetch returns the message at a position, or nil if it is gone.
 func (q *Queue) fetch(l *lane, at position) (*message.Message, error) {
 	var failedAt journal.Location

@@ -14,7 +14,7 @@ var ErrNotPrepared = errors.New("no such prepared transaction")
 
 // Prepare makes the change durable without applying it. Its puts stay hidden
 // and its claims held, across restarts too, until Resolve. The caller makes
-// sure that xid is not in use, and no longer owns the claims.
+// sure that xid is not in use.
 func (c *Change) Prepare(xid string) error {
 	c.recorded = true
 	return await(func(done func(error)) {
@@ -22,7 +22,8 @@ func (c *Change) Prepare(xid string) error {
 	})
 }
 
-// Resolve commits or rolls back a prepared change.
+// Resolve commits or rolls back a prepared change. After a rollback, claims made
+// in this process stay with their holders, as after Discard.
 func (s *Store) Resolve(xid string, commit bool) error {
 	record := &resolveRecord{store: s, xid: xid, commit: commit}
 	err := await(func(done func(error)) {
@@ -45,15 +46,14 @@ func (s *Store) Prepared() []string {
 // Work counts what a change does on one queue.
 type Work struct{ Puts, Gets int }
 
-// PreparedWork says what a prepared change holds. It returns false if there is none.
-func (s *Store) PreparedWork(xid string) (map[*Queue]Work, bool) {
+// PreparedWork says what a prepared change holds.
+func (s *Store) PreparedWork(xid string) map[*Queue]Work {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	c := s.prepared[xid]
-	if c == nil {
-		return nil, false
+	if c := s.prepared[xid]; c != nil {
+		return c.Work()
 	}
-	return c.Work(), true
+	return nil
 }
 
 // Work says what the change does, by queue.
@@ -160,13 +160,17 @@ func (r *resolveRecord) apply() error {
 	if err := (&Change{store: s, bodies: c.bodies, recorded: true}).apply(); err != nil {
 		return err
 	}
-	return c.backOutRemoves()
+	return c.backOutOrphans()
 }
 
-func (c *Change) backOutRemoves() error {
+// backOutOrphans returns the messages that an earlier process had got.
+func (c *Change) backOutOrphans() error {
 	var lock queueLock
 	defer lock.release()
 	for _, p := range c.removes {
+		if p.at != 0 {
+			continue
+		}
 		lock.hold(p.queue)
 		s, ok, err := p.locate()
 		if err != nil {

@@ -17,6 +17,7 @@ type Queue struct {
 	id    QueueID
 	// lasting is false for a queue that ends with the process. No record names one.
 	lasting bool
+	label   string
 
 	// mu guards all below. It is never held across I/O.
 	mu       sync.Mutex
@@ -83,6 +84,12 @@ func (s *Store) register(q *Queue) {
 
 // ID returns the queue's id.
 func (q *Queue) ID() QueueID { return q.id }
+
+// SetLabel names the queue for people. Call it once, before the queue is used.
+func (q *Queue) SetLabel(label string) { q.label = label }
+
+// Label returns what SetLabel was given.
+func (q *Queue) Label() string { return q.label }
 
 // Depth returns the current counts.
 func (q *Queue) Depth() Depth {

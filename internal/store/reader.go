@@ -17,9 +17,6 @@ type ReaderOptions struct {
 	Selector Selector
 	// Browse readers get copies, and leave the messages where they are.
 	Browse bool
-	// Shown says that the application sees each message as it is taken. Without
-	// it, messages are only sent ahead until Show.
-	Shown bool
 	// While a queue has Exclusive readers, the first of highest priority gets everything.
 	Exclusive bool
 	// Priority decides which of the waiting readers gets a new message.
@@ -205,6 +202,15 @@ func (r *Reader) leaveIdle() {
 	if r.idle {
 		i := slices.Index(r.queue.idle, r)
 		r.queue.idle, r.idle = slices.Delete(r.queue.idle, i, i+1), false
+	}
+}
+
+// WakeReaders asks every reader for a call of Take.
+func (q *Queue) WakeReaders() {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	for _, r := range q.readers {
+		r.options.Wake()
 	}
 }
 

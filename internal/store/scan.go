@@ -24,7 +24,7 @@ func (r *Reader) Take(dst []Claim) (claims []Claim, more bool, err error) {
 	q.mu.Lock()
 	start := len(dst)
 	dst, more, err = r.take(dst)
-	marked := !r.options.Browse && q.expose(dst[start:], r.exposure(), r.holder)
+	marked := !r.options.Browse && q.expose(dst[start:], sent, r.holder)
 	q.mu.Unlock()
 
 	if marked {
@@ -34,13 +34,6 @@ func (r *Reader) Take(dst []Claim) (claims []Claim, more bool, err error) {
 		}
 	}
 	return dst, more, err
-}
-
-func (r *Reader) exposure() exposure {
-	if r.options.Shown {
-		return shown
-	}
-	return sent
 }
 
 func (r *Reader) take(dst []Claim) (claims []Claim, more bool, err error) {
@@ -79,10 +72,10 @@ func (r *Reader) take(dst []Claim) (claims []Claim, more bool, err error) {
 // does not hold up the rest.
 func (q *Queue) setAside(p place, claimed bool, err error) error {
 	if claimed {
-		q.store.logger.Error("a message cannot be read and has been left on its queue", "id", "AMQ7472E", "error", err,
+		q.store.logger.Error("a message cannot be read and has been left on its queue", "id", "AMQ7472E", "queue", q.label, "error", err,
 			"action", "Stop the queue manager and run 'waybill verify'; 'waybill salvage' saves what is whole.")
 	}
-	return fmt.Errorf("read message %d of priority %d: %w", p.seq, p.lane, err)
+	return fmt.Errorf("read message %d of priority %d on queue %s: %w", p.seq, p.lane, q.label, err)
 }
 
 // scan is one Take's search for entries.

@@ -41,6 +41,7 @@ type Store struct {
 	mu       sync.Mutex
 	queues   map[QueueID]*Queue
 	rows     map[Table]map[string][]byte
+	rowBytes map[Table]int
 	staged   map[bodyID]journal.Location // bodies whose transaction has not ended
 	prepared map[string]*Change          // by transaction id
 	sends    sendLog
@@ -71,6 +72,7 @@ func Open(options Options) (*Store, error) {
 		logger:   options.Journal.Logger,
 		queues:   map[QueueID]*Queue{},
 		rows:     map[Table]map[string][]byte{},
+		rowBytes: map[Table]int{},
 		staged:   map[bodyID]journal.Location{},
 		prepared: map[string]*Change{},
 	}
@@ -147,6 +149,13 @@ func (s *Store) Rows(table Table) iter.Seq2[string, []byte] {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return maps.All(maps.Clone(s.rows[table]))
+}
+
+// TableSize returns the bytes in a table's committed values, all of which are kept in memory.
+func (s *Store) TableSize(table Table) int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.rowBytes[table]
 }
 
 // budget is an amount of memory that many queues share.
