@@ -44,19 +44,21 @@ func (d Destination) IsTopic() bool { return d.Kind == Topic || d.Kind == Tempor
 // URI returns the destination as ParseDestination reads it. A URI does not say
 // whether its destination is temporary.
 func (d Destination) URI() string {
-	var uri string
+	parts := d.uriParts()
+	return strings.Join(parts[:], "")
+}
+
+func (d Destination) uriParts() (parts [6]string) {
 	switch {
 	case d.IsQueue():
-		uri = queueScheme + d.QMgr + "/" + d.Name
+		parts = [6]string{queueScheme, d.QMgr, "/", d.Name}
 	case d.IsTopic():
-		uri = topicScheme + d.Name
-	default:
-		return ""
+		parts = [6]string{topicScheme, d.Name}
 	}
 	if d.Options != "" {
-		uri += "?" + d.Options
+		parts[4], parts[5] = "?", d.Options
 	}
-	return uri
+	return parts
 }
 
 // Option returns the value of a URI option, such as "targetClient".

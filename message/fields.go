@@ -11,9 +11,10 @@ import (
 // MQ structures are rows of 32-bit integers, blank-padded text and raw bytes.
 
 const (
-	formatLen = 8
-	nameLen   = 48 // of a queue or queue manager
-	blanks    = "                                                "
+	formatLen  = 8
+	contentLen = 4 + 4 + formatLen
+	nameLen    = 48 // of a queue or queue manager
+	blanks     = "                                                "
 )
 
 func (e Encoding) littleEndian() bool { return e&0xF == 2 }
@@ -67,6 +68,24 @@ func (r *fieldReader) format() Format {
 	default:
 		return Format(name)
 	}
+}
+
+// identifies reads the first two fields of a header, and checks them.
+func (r *fieldReader) identifies(id string, version int32) bool {
+	return string(r.trimmed(4)) == id && r.int32() == version
+}
+
+func (r *fieldReader) content() Content {
+	return Content{Form{Encoding(r.int32()), CCSID(r.int32())}, r.format()}
+}
+
+// nextContent is content in a header, which may pass on its own character set.
+func (r *fieldReader) nextContent() Content {
+	c := r.content()
+	if c.CCSID == inheritCCSID || c.CCSID == queueManagerCCSID {
+		c.CCSID = r.form.CCSID
+	}
+	return c
 }
 
 // time reads a date and a time, YYYYMMDD and HHMMSSTH in UTC. Anything else
@@ -147,6 +166,17 @@ func (w *fieldWriter) text(s string, n int) {
 	} else {
 		w.data = append(w.data, blanks[:padding]...)
 	}
+}
+
+func (w *fieldWriter) identify(id string, version int32) {
+	w.text(id, 4)
+	w.int32(version)
+}
+
+func (w *fieldWriter) content(c Content) {
+	w.int32(int32(c.Encoding))
+	w.int32(int32(c.CCSID))
+	w.text(string(c.Format), formatLen)
 }
 
 // name writes the name of a queue. An OpenWire name may be too long, and is

@@ -107,6 +107,8 @@ func (d *Descriptor) Grouped() bool { return d.Flags&(InGroup|LastInGroup) != 0 
 // BodyType returns the kind of message that a JMS reader gets.
 func (m *Message) BodyType() BodyType {
 	switch {
+	case m.Format.isRouting():
+		return BytesBody
 	case m.JMS.Body != NotJMS:
 		return m.JMS.Body
 	case m.Format == FormatString:

@@ -2,7 +2,8 @@
 // typed properties and a body. Every protocol converts to and from it.
 //
 // An RFH2 is a way of presenting the JMS headers and properties to a reader.
-// It is taken apart when a message arrives and is never part of Body.
+// It is taken apart when a message arrives and is part of Body only if
+// it is malformed.
 package message
 
 import "time"

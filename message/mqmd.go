@@ -62,7 +62,7 @@ func ParseMQMD(data []byte, form Form, now time.Time) (md MQMD, err error) {
 	md.Type = Type(r.int32())
 	md.setExpiry(r.int32(), now)
 	md.Feedback = r.int32()
-	md.readBodyFields(&r)
+	md.setContent(r.content())
 	md.Priority = Priority(r.int32())
 	md.setPersistence(r.int32())
 	md.ID = ID(r.bytes(len(md.ID)))
@@ -98,7 +98,7 @@ func (md *MQMD) Append(dst []byte, form Form, now time.Time) []byte {
 	w.int32(int32(md.Type))
 	w.int32(md.Expiry(now))
 	w.int32(md.Feedback)
-	md.writeBodyFields(&w)
+	w.content(md.Content())
 	w.int32(int32(md.Priority))
 	w.int32(md.Persistence.MQ())
 	w.bytes(md.ID[:])
@@ -165,20 +165,6 @@ func (md *MQMD) setPersistence(number int32) {
 	default:
 		md.putFault = ErrPersistence
 	}
-}
-
-// readBodyFields reads the three fields with which every header describes what
-// follows it.
-func (d *Descriptor) readBodyFields(r *fieldReader) {
-	d.Encoding = Encoding(r.int32())
-	d.CCSID = CCSID(r.int32())
-	d.Format = r.format()
-}
-
-func (d *Descriptor) writeBodyFields(w *fieldWriter) {
-	w.int32(int32(d.Encoding))
-	w.int32(int32(d.CCSID))
-	w.text(string(d.Format), formatLen)
 }
 
 // readGroupFields reads the fields that version 2 adds.

@@ -5,7 +5,9 @@ type Property struct {
 	// Folder is the RFH2 folder that holds the property. It is empty for an
 	// application's own properties, which an RFH2 keeps in usr.
 	Folder string
-	Name   string
+	// Name is empty for a folder that is data and not properties, such as psc.
+	// Value is then the XML of the whole folder.
+	Name string
 	// Value is nil, bool, int8, int16, int32, int64, float32, float64, string
 	// or []byte. OpenWire senders can add Char, Map and List.
 	Value any
@@ -49,11 +51,14 @@ func (ps Properties) Without(name string) Properties {
 	return kept
 }
 
+// IsData reports whether p holds a whole folder that is not properties.
+func (p Property) IsData() bool { return p.Name == "" && p.Folder != "" }
+
 // FullName returns the name with its folder, as in "mqps.Sud". An application
 // property has only its name.
 func (p Property) FullName() string {
-	if p.Folder == "" {
-		return p.Name
+	if p.Folder == "" || p.Name == "" {
+		return p.Folder + p.Name
 	}
 	return p.Folder + "." + p.Name
 }

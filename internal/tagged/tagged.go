@@ -48,11 +48,18 @@ type ListStart int
 // ErrShort reports data that ends before the value that it announces.
 var ErrShort = errors.New("tagged value is cut short")
 
+// MaxValues is the most values that one Reader reads. A value of one byte takes
+// many more once decoded.
+const MaxValues = 1 << 20
+
+var errTooMany = fmt.Errorf("more than %d tagged values", MaxValues)
+
 // Reader reads from a byte slice. After the first error every method returns a
 // zero value, so a caller may check Err once per entry.
 type Reader struct {
-	data []byte
-	err  error
+	data   []byte
+	values int
+	err    error
 }
 
 // NewReader reads from data. What it returns never shares memory with data.
@@ -88,6 +95,9 @@ func (r *Reader) Name() string { return string(Standard(r.take(r.uint(2)))) }
 // Value reads one value: nil, bool, int8, int16, int32, int64, float32,
 // float64, string, []byte, Char, MapStart or ListStart.
 func (r *Reader) Value() any {
+	if r.values++; r.values > MaxValues {
+		r.Fail(errTooMany)
+	}
 	switch tag := byte(r.uint(1)); tag {
 	case tagNull:
 		return nil
