@@ -8,9 +8,12 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"github.com/waybillmq/waybill/internal/vfs"
 )
 
 // ErrRunning means that another process holds the queue manager.
@@ -26,6 +29,9 @@ type Dir struct {
 	home Home
 }
 
+// Home returns the home that the directory is in.
+func (d Dir) Home() Home { return d.home }
+
 // Store returns the directory of the journal.
 func (d Dir) Store() string { return filepath.Join(d.Path, "store") }
 
@@ -37,6 +43,22 @@ func (d Dir) Socket() string { return filepath.Join(d.Path, "local.sock") }
 
 func (d Dir) lockFile() string { return filepath.Join(d.Path, "lock") }
 func (d Dir) pidFile() string  { return filepath.Join(d.Path, "pid") }
+
+func (d Dir) scriptsFile() string { return filepath.Join(d.Path, "mqsc-path") }
+
+// SetStartupScripts names an MQSC file or folder to apply on every start.
+func (d Dir) SetStartupScripts(path string) error {
+	return os.WriteFile(d.scriptsFile(), []byte(path), 0o600)
+}
+
+// StartupScripts returns the path given to SetStartupScripts, if there was one.
+func (d Dir) StartupScripts() ([]string, error) {
+	path, err := os.ReadFile(d.scriptsFile())
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	return []string{strings.TrimSpace(string(path))}, err
+}
 
 // Exists reports whether the queue manager has been created. One that this
 // user may not look into counts, so that using it reports the real cause.
@@ -54,7 +76,7 @@ type Lock struct {
 // Lock creates the directory if need be, closes it to other users and takes it
 // for this process. The system releases the lock if the process dies.
 func (d Dir) Lock() (*Lock, error) {
-	if err := os.MkdirAll(d.Path, 0o700); err != nil {
+	if _, err := vfs.MakeDir(d.Path); err != nil {
 		return nil, fmt.Errorf("%w: choose a writable directory with --home or WAYBILL_HOME", err)
 	}
 	if err := os.Chmod(d.Path, 0o700); err != nil {

@@ -5,6 +5,7 @@
 //	HOME/qmgrs/QM1/store/     the journal
 //	              errors/     AMQERR01.LOG and its older generations
 //	              lock, pid   held and written by the running process
+//	              mqsc-path   where its start-up scripts are, if crtmqm was told
 //	              local.sock  where local tools reach that process
 package home
 
