@@ -1,0 +1,157 @@
+package store
+
+import (
+	"errors"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/waybillmq/waybill/message"
+)
+
+func TestOneOldMessageDoesNotPinTheDisk(t *testing.T) {
+	r := newRig(t)
+	stuck := r.createQueue()
+	for round := 1; round <= 200; round++ {
+		r.commit(func(c *Change) { r.must(putOn(c, numbered(round, 100), true, stuck)) })
+		r.putRange(1, 30, 2000)
+		r.remove(r.claim(30))
+		r.checkpoint()
+	}
+	if used, limit := r.disk.Used(), int64(20*testSegmentSize); used > limit {
+		t.Errorf("the store takes %d bytes for 200 small messages, want at most %d", used, limit)
+	}
+	r.killAndRestart()
+	r.queue = r.store.Queue(stuck.ID())
+	r.wantQueue(upTo(1, 200)...)
+}
+
+func TestABodyOnManyQueuesIsStoredOnce(t *testing.T) {
+	r := newRig(t)
+	queues := []*Queue{r.queue}
+	for range 99 {
+		queues = append(queues, r.createQueue())
+	}
+	r.checkpoint()
+	before := r.disk.Used()
+	r.commit(func(c *Change) { r.must(putOn(c, numbered(1, 10*testSegmentSize), true, queues...)) })
+	if grown := r.disk.Used() - before; grown > 14*testSegmentSize {
+		t.Errorf("the store grew by %d bytes for one body of %d", grown, 10*testSegmentSize)
+	}
+	r.killAndRestart()
+	r.queue = r.store.Queue(queues[99].ID())
+	r.wantQueue(1)
+}
+
+// fill puts messages, one a commit, until the disk refuses, and returns their number.
+func (r *rig) fill() (count int) {
+	r.t.Helper()
+	for {
+		c := r.store.NewChange()
+		err := putOn(c, numbered(count+1, 4000), true, r.queue)
+		if errors.Is(err, ErrDiskFull) {
+			return count
+		}
+		r.must(err)
+		r.must(c.CommitAndWait(nil))
+		synctest.Wait()
+		count++
+	}
+}
+
+func TestAFullStoreRefusesPutsDrainsAndRecovers(t *testing.T) {
+	const size = 40 * testSegmentSize
+	for name, limit := range map[string]func(t *testing.T) *rig{
+		"quota": func(t *testing.T) *rig { return newRig(t, func(o *Options) { o.Journal.Quota = size }) },
+		"disk": func(t *testing.T) *rig {
+			r := newRig(t)
+			r.disk.SetCapacity(size)
+			r.checkpoint()
+			return r
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				r := limit(t)
+				count := r.fill()
+				if count < 200 || r.disk.Used() > size {
+					t.Fatalf("%d messages fitted, in %d of %d bytes", count, r.disk.Used(), size)
+				}
+				r.killAndRestart()
+				for number := 1; number <= count; number++ {
+					claims := r.claim(1)
+					r.want(numbersOf(claims), number)
+					r.remove(claims)
+				}
+				time.Sleep(15 * time.Second)
+				if again := r.fill(); again < count*3/4 {
+					t.Fatalf("%d messages fitted at first, and %d after draining", count, again)
+				}
+			})
+		})
+	}
+}
+
+func TestAStoreDrainsWhenAnotherProgramFillsTheDisk(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := newRig(t)
+		for first := 1; first < 300; first += 10 {
+			r.putRange(first, first+9, 4000)
+		}
+		r.checkpoint()
+		synctest.Wait()
+		r.disk.SetCapacity(r.disk.Used())
+		for range 300 {
+			r.remove(r.claim(1))
+		}
+		time.Sleep(15 * time.Second)
+		r.putRange(1, 1, 10)
+		r.killAndRestart()
+		r.wantQueue(1)
+	})
+}
+
+func TestNonPersistentMessagesBeyondTheMemoryLimitWaitOnDisk(t *testing.T) {
+	const limit = 64 << 10
+	r := newRig(t, func(o *Options) { o.MemoryLimit = limit })
+	for first := 1; first < 2000; first += 100 {
+		var batch []*message.Message
+		for number := first; number < first+100; number++ {
+			m := numbered(number, 100)
+			m.Persistence = message.NotPersistent
+			batch = append(batch, m)
+		}
+		r.put(batch...)
+	}
+	if used := r.store.memory.used.Load(); used > limit {
+		t.Errorf("%d bytes are in memory, and the limit is %d", used, limit)
+	}
+	r.checkpoint()
+	r.wantQueue(upTo(1, 2000)...)
+
+	r.killAndRestart()
+	r.wantQueue()
+}
+
+func TestADeepQueueKeepsFewPagesLoadedAndGivesItsMemoryBack(t *testing.T) {
+	r := newRig(t)
+	const count = 60 * pageSlots
+	reader := newReader(r.queue, ReaderOptions{}, 0)
+	r.putRange(1, count, 1)
+	r.checkpoint()
+	for first := 1; first <= count; first += pageSlots {
+		r.queue.mu.Lock()
+		loaded := len(r.queue.loaded)
+		r.queue.mu.Unlock()
+		if loaded > loadedPages+2 {
+			t.Fatalf("%d pages are loaded", loaded)
+		}
+		reader.Grant(pageSlots)
+		claims := r.take(reader)
+		r.want(numbersOf(claims), upTo(first, first+pageSlots-1)...)
+		r.remove(claims)
+	}
+	if cached := r.store.cache.used.Load(); cached != 0 {
+		t.Errorf("an empty store has %d bytes in its cache", cached)
+	}
+}
