@@ -17,7 +17,11 @@ const (
 	NotForInput, OpenShared, OpenExclusive  = 0, 1, 2          // OpenInput
 	UnitNone, UnitActive, UnitPrepared      = 0, 1, 2          // UnitState
 	UnitOfQMgr, UnitOfXA                    = 0, 4             // UnitType
-	ServiceRunning                          = 2                // QMgrState, ListenerState, CommandServerState
+	ServiceStopped, ServiceRunning          = 0, 2             // QMgrState, ListenerState, CommandServerState, InitiatorState
+	ProgramOfUser, ProgramOfQMgr            = 25, 7            // ProgramType
+	ProtocolTLS12, ProtocolTLS13            = 4, 8             // SecurityProtocol
+	AgentRunning                            = 3                // AgentState
+	SubstateReceive                         = 300              // ChannelSubstate
 )
 
 // Values of ChannelState.
@@ -33,7 +37,7 @@ const (
 	ChannelInitializing = 13
 )
 
-var serviceStates = []Word{word("STOPPED", 0), word("STARTING", 1), word("RUNNING", ServiceRunning), word("STOPPING", 3)}
+var serviceStates = []Word{word("STOPPED", ServiceStopped), word("STARTING", 1), word("RUNNING", ServiceRunning), word("STOPPING", 3)}
 
 // Status of queues and their handles.
 var (
@@ -46,7 +50,7 @@ var (
 	LastGetTime     = label("LGETTIME", 3131).status("Time of the last get")
 	Enqueued        = count("MSGSIN", 37).status("Messages put since the last reset")
 	Dequeued        = count("MSGSOUT", 38).status("Messages got since the last reset")
-	HighDepth       = count("HIQDEPTH", 36).status("The greatest depth seen since the last reset")
+	HighDepth       = count("HIQDEPTH", 36).status("The greater of the depths now and at the last reset")
 	SinceReset      = count("RESETINT", 35).status("Seconds since the last reset")
 
 	OpenInput   = choice("INPUT", 1098, 0, word("NO", NotForInput), word("SHARED", OpenShared), word("EXCL", OpenExclusive)).status("Whether the handle may get")
@@ -62,12 +66,13 @@ var (
 	ConnID         = binary24("CONN", 7006, 0).ofLength(8).status("The connection's identifier")
 	ConnInfoType   = choice("TYPE", 1110, 0, word("CONN", InfoOnConn), word("HANDLE", InfoOnHandle), word("*", InfoOnAll), word("ALL", InfoOnAll)).status("Whether the connection or its handles are shown")
 	ApplicationTag = label("APPLTAG", 3058).status("The program's name")
-	ProgramType    = choice("APPLTYPE", 1, 0, word("USER", 25), word("SYSTEM", 7)).status("Whether the program is a user's or the queue manager's")
+	ProgramType    = choice("APPLTYPE", 1, 0, word("USER", ProgramOfUser), word("SYSTEM", ProgramOfQMgr)).status("Whether the program is a user's or the queue manager's")
 	UserID         = label("USERID", 3025).status("The user that the connection runs as")
 	UnitState      = choice("UOWSTATE", 1128, 0, word("NONE", UnitNone), word("ACTIVE", UnitActive), word("PREPARED", UnitPrepared)).status("State of the unit of work")
 	UnitType       = choice("URTYPE", 1132, 0, word("QMGR", UnitOfQMgr), word("XA", UnitOfXA)).status("Who coordinates the unit of work")
 	UnitStartDate  = label("UOWSTDA", 3060).status("Date when the unit of work began")
 	UnitStartTime  = label("UOWSTTI", 3061).status("Time when the unit of work began")
+	BranchID       = label("EXTURID", 994).own().status("The XA transaction branch, if any")
 	ObjectName     = label("OBJNAME", 3046).status("The object that the handle has open")
 	ObjectType     = choice("OBJTYPE", 1016, 0, word("QUEUE", 1), word("TOPIC", 8), word("QMGR", 5)).status("The kind of that object")
 )
@@ -92,7 +97,9 @@ var (
 	SubCount        = count("SUBCOUNT", 204).status("Subscriptions")
 	PubCount        = count("PUBCOUNT", 215).status("Handles open for publishing")
 	ActiveConn      = binary24("ACTCONN", 7006, 0).ofLength(8).status("The connection that is using it, or zeros")
-	MessageCount    = count("NUMMSGS", 1290).status("Publications given to it since the queue manager started")
+	MessageCount    = count("NUMMSGS", 1290).status("Messages put on its queue since the queue manager started")
+	SubLastDate     = label("LMSGDATE", 3168).status("Date of the last of them")
+	SubLastTime     = label("LMSGTIME", 3167).status("Time of the last of them")
 )
 
 // Status of channels.
@@ -101,7 +108,7 @@ var (
 	ChannelState    = choice("STATUS", 1527, 0, word("INACTIVE", ChannelInactive), word("BINDING", ChannelBinding), word("STARTING", ChannelStarting),
 		word("RUNNING", ChannelRunning), word("STOPPING", ChannelStopping), word("RETRYING", ChannelRetrying), word("STOPPED", ChannelStopped),
 		word("PAUSED", ChannelPaused), word("INITIALIZING", ChannelInitializing)).status("State of the channel")
-	ChannelSubstate = choice("SUBSTATE", 1609, 0, word("", 0), word("ENDBATCH", 100), word("SEND", 200), word("RECEIVE", 300), word("RESYNCH", 500),
+	ChannelSubstate = choice("SUBSTATE", 1609, 0, word("", 0), word("ENDBATCH", 100), word("SEND", 200), word("RECEIVE", SubstateReceive), word("RESYNCH", 500),
 		word("HEARTBEAT", 600), word("NETCONNECT", 1250), word("SSLHANDSHK", 1300), word("MQPUT", 1500), word("MQGET", 1600), word("MQICALL", 1700)).status("What the channel is doing")
 	ChannelStartDate = label("CHSTADA", 3529).status("Date of starting")
 	ChannelStartTime = label("CHSTATI", 3528).status("Time of starting")
@@ -118,9 +125,9 @@ var (
 	RemoteProduct    = label("RPRODUCT", 3561).status("The partner's product")
 	RemoteVersion    = label("RVERSION", 3560).status("The partner's version")
 	JobName          = label("JOBNAME", 3530).status("Identifies this instance of the channel")
-	AgentState       = choice("MCASTAT", 1542, 0, word("NOT RUNNING", 0), word("RUNNING", 3)).status("Whether the channel's agent is running")
+	AgentState       = choice("MCASTAT", 1542, 0, word("NOT RUNNING", 0), word("RUNNING", AgentRunning)).status("Whether the channel's agent is running")
 	StopRequested    = choice("STOPREQ", 1543, 0, no, yes).status("Whether a stop is pending")
-	SecurityProtocol = choice("SECPROT", 1645, 0, word("NONE", 0), word("TLSV12", 4), word("TLSV13", 8)).status("The TLS version")
+	SecurityProtocol = choice("SECPROT", 1645, 0, word("NONE", 0), word("TLSV12", ProtocolTLS12), word("TLSV13", ProtocolTLS13)).status("The TLS version")
 	PeerSubject      = label("SSLPEER", 3547).status("Subject of the partner's certificate")
 	PeerIssuer       = label("SSLCERTI", 3550).status("Issuer of the partner's certificate")
 

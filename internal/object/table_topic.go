@@ -61,7 +61,7 @@ var (
 	DestinationClass    = choice("DESTCLAS", 1273, onSub, word("PROVIDED", DestinationProvided), word("MANAGED", DestinationManaged)).acts("Whether the queue manager supplies the queue")
 	DestinationCorrelID = binary24("DESTCORL", 7015, onSub).acts("The correlation id that publications are given")
 	WildcardSchema      = choice("WSCHEMA", 1288, onSub, word("TOPIC", WildcardTopic), word("CHAR", WildcardChar)).acts("Which wildcards TOPICSTR uses")
-	SubProperties       = choice("PSPROP", 1271, onSub, word("MSGPROP", SubPropertiesMessage), word("NONE", SubPropertiesNone), word("RFH2", SubPropertiesRFH2), word("COMPAT", SubPropertiesCompat)).
+	SubProperties       = choice("PSPROP", 1271, onSub, word("MSGPROP", SubPropertiesMessage), word("NONE", SubPropertiesNone), word("RFH2", SubPropertiesRFH2), refusedWord("COMPAT", SubPropertiesCompat)).
 				acts("How publications carry their properties")
 
 	_ = choice("SUBSCOPE", 1275, onSub, word("ALL", 2), word("QMGR", 1)).stored("Whether it reaches other queue managers")
@@ -74,3 +74,10 @@ var (
 	_ = text("PUBAPPID", 3135, onSub, 32).refused("Identity data for publications")
 	_ = declare(BytesKind, "PUBACCT", 7010, onSub).ofLength(32).refused("An accounting token for publications")
 )
+
+// Inherited lists the attributes in which a topic follows the one above it for
+// as long as they have their built-in default.
+var Inherited = []*Attr{
+	DefaultPersistence, DefaultPriority, DefaultPutResponse, Publish, Subscribe, DurableSubscriptions,
+	DurableModel, NonDurableModel, PersistentDelivery, NonPersistentDelivery, UseDeadLetterQueue,
+}
