@@ -51,6 +51,18 @@ type Client struct {
 	ClientID string
 	// Stop, which may be nil, drops the client's socket. It must not block.
 	Stop func()
+	// Traffic, which may be nil, reports on the client's socket.
+	Traffic func() Traffic
+}
+
+// Traffic is what has passed over one socket, which several connections may share.
+type Traffic struct {
+	Calls                          int64
+	BytesSent, BytesReceived       int64
+	SegmentsSent, SegmentsReceived int64
+	LastCall                       time.Time
+	// What was agreed for the socket.
+	MaxConversations, HeartbeatSeconds int
 }
 
 // ConnID identifies a connection.
@@ -82,8 +94,15 @@ func (m *Manager) Connect(client Client) (*Conn, error) {
 		return nil, err
 	}
 	client.Password = ""
-	c := m.newConn(client, identity)
+	return m.register(m.newConn(client, identity))
+}
 
+// ConnectAs lets a part of Waybill act for a client that was admitted before, with that client's rights.
+func (m *Manager) ConnectAs(identity Identity, application string) (*Conn, error) {
+	return m.register(m.newConn(Client{Protocol: Internal, Application: application}, identity))
+}
+
+func (m *Manager) register(c *Conn) (*Conn, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if m.closed {
