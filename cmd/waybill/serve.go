@@ -1,0 +1,81 @@
+package main
+
+import (
+	"errors"
+	"log/slog"
+	"os"
+	"os/signal"
+	"strconv"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/waybillmq/waybill"
+	"github.com/waybillmq/waybill/internal/listener"
+)
+
+func (a *app) serveCommand() *cobra.Command {
+	cfg := waybill.Config{MQPort: 1414, OpenWirePort: 61616}
+	var dev bool
+	cmd := &cobra.Command{
+		Use:   "serve [QMGR]",
+		Short: "Run a queue manager in the foreground, creating it if it is new",
+		Long:  "Run a queue manager in the foreground, creating it if it is new. QMGR defaults to QM1.\nSIGTERM or Ctrl-C stops it cleanly.",
+		Args:  argRange(0, 1),
+		RunE: func(_ *cobra.Command, args []string) error {
+			cfg.Name, cfg.Home, cfg.NoDevObjects = optional(args, 0), a.homePath, !dev
+			return serve(cfg)
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&cfg.Bind, "bind", "127.0.0.1", "loopback `ADDRESS` to listen on")
+	flags.Var(portFlag{&cfg.MQPort}, "mq-port", `port for IBM MQ clients; 0 picks a free one, "off" opens none`)
+	flags.Var(portFlag{&cfg.OpenWirePort}, "openwire-port", `port for ActiveMQ clients; 0 picks a free one, "off" opens none`)
+	flags.StringArrayVar(&cfg.Scripts, "mqsc", nil, "MQSC file, or folder of *.mqsc files, at `PATH` to apply on every start; repeatable")
+	flags.BoolVar(&dev, "dev", true, "give a new queue manager the developer objects, such as DEV.QUEUE.1")
+	flags.IntVar(&cfg.MaxConnections, "max-connections", listener.DefaultMaxConnections, "most network connections at once")
+	return cmd
+}
+
+func serve(cfg waybill.Config) error {
+	signal.Ignore(syscall.SIGPIPE) // a log reader that goes away must not end the queue manager
+	stop := make(chan os.Signal, 1)
+	signal.Notify(stop, os.Interrupt, syscall.SIGTERM)
+
+	cfg.Log = slog.New(slog.NewTextHandler(os.Stderr, nil))
+	server, err := waybill.Start(cfg)
+	if err != nil {
+		return err
+	}
+	select {
+	case <-stop:
+	case <-server.Done():
+	}
+	signal.Stop(stop) // a second signal ends the process at once
+	return server.Close()
+}
+
+// portFlag is a port number or "off".
+type portFlag struct{ port *waybill.Port }
+
+func (portFlag) Type() string { return "PORT" }
+
+func (f portFlag) String() string {
+	if f.port == nil || *f.port == waybill.Off {
+		return "off"
+	}
+	return strconv.Itoa(int(*f.port))
+}
+
+func (f portFlag) Set(text string) error {
+	if text == "off" {
+		*f.port = waybill.Off
+		return nil
+	}
+	number, err := strconv.ParseUint(text, 10, 16)
+	if err != nil {
+		return errors.New(`give a number from 0 to 65535, or "off"`)
+	}
+	*f.port = waybill.Port(number)
+	return nil
+}

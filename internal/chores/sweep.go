@@ -1,0 +1,199 @@
+package chores
+
+import (
+	"context"
+	"errors"
+
+	"github.com/waybillmq/waybill/internal/object"
+	"github.com/waybillmq/waybill/internal/qmgr"
+	"github.com/waybillmq/waybill/message"
+)
+
+// batchSize is the most messages that share a commit.
+const batchSize = 1000
+
+// address names a queue.
+type address struct{ queue, qmgr string }
+
+// sweep browses a queue and claims each message that it can deal with. Browsing
+// first makes a dry run the same as a real one, and holds nothing that it skips.
+type sweep struct {
+	Job
+	conn *qmgr.Conn
+	// route returns what to put in a message's place, and where. Nil puts nothing.
+	route func(*message.Message) (*message.Message, address, error)
+	// mustOpen, if set, is checked even if no message is sent there.
+	mustOpen address
+	// passOver goes on after a message that cannot be routed or put.
+	passOver bool
+
+	source  *qmgr.Handle
+	taker   *qmgr.Consumer
+	targets map[address]*qmgr.Handle
+	unit    *qmgr.Unit
+	result  Result
+}
+
+func (s *sweep) run(ctx context.Context) (_ Result, err error) {
+	access := qmgr.Browse | qmgr.Inquire
+	if !s.DryRun {
+		access |= qmgr.Input
+	}
+	if s.source, err = s.conn.Open(qmgr.OpenRequest{Queue: s.Queue, Access: access}); err != nil {
+		return Result{}, err
+	}
+	s.targets, s.unit = map[address]*qmgr.Handle{}, s.conn.Begin()
+	defer s.closeHandles()
+	if s.mustOpen.queue != "" {
+		if _, err := s.target(s.mustOpen); err != nil {
+			return Result{}, err
+		}
+	}
+	if !s.DryRun {
+		if s.taker, err = s.source.Consume(qmgr.ConsumeOptions{}); err != nil {
+			return Result{}, err
+		}
+	}
+	err = s.browse(ctx)
+	return s.result, err
+}
+
+func (s *sweep) closeHandles() {
+	s.source.Close()
+	for _, h := range s.targets {
+		h.Close()
+	}
+}
+
+func (s *sweep) browse(ctx context.Context) error {
+	browser, err := s.source.Consume(qmgr.ConsumeOptions{Selector: s.Selector, Browse: true})
+	if err != nil {
+		return err
+	}
+	_, status, err := s.source.Inquire()
+	if err != nil {
+		return err
+	}
+	for unseen := status.Depth(); ctx.Err() == nil; {
+		size := min(unseen, batchSize)
+		if s.Limit > 0 {
+			size = min(size, s.Limit-s.result.Done)
+		}
+		if size <= 0 {
+			return nil
+		}
+		batch, err := browser.GetBatch(ctx, qmgr.Match{}, 0, size)
+		if errors.Is(err, object.NoMessageAvailable) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		if err := s.commitBatch(ctx, batch); err != nil {
+			return err
+		}
+		unseen -= len(batch)
+	}
+	return ctx.Err()
+}
+
+// commitBatch deals with browsed messages, and commits those before any failure.
+func (s *sweep) commitBatch(ctx context.Context, batch []*qmgr.Delivery) (failure error) {
+	done := 0
+	for _, browsed := range batch {
+		err := s.transfer(ctx, browsed)
+		if refusal, refused := errors.AsType[refusal](err); refused && s.passOver {
+			s.leave(refusal.error)
+		} else if err == nil {
+			done++
+		} else if !errors.Is(err, object.NoMessageAvailable) { // else another reader was quicker
+			failure = err
+			break
+		}
+	}
+	if errors.Is(failure, errHalfDone) {
+		return errors.Join(failure, s.unit.BackOut())
+	}
+	if err := s.unit.Commit(); err != nil {
+		return err
+	}
+	if s.result.Done += done; s.Progress != nil {
+		s.Progress(s.result.Done)
+	}
+	return failure
+}
+
+// refusal is a failure that concerns one message, and leaves the unit as it was.
+type refusal struct{ error }
+
+func (r refusal) Unwrap() error { return r.error }
+
+// errHalfDone marks a unit that holds a put without its removal.
+var errHalfDone = errors.New("the last batch was backed out")
+
+func (s *sweep) leave(cause error) {
+	if s.result.Left == nil {
+		s.result.Left = map[string]int{}
+	}
+	s.result.Left[object.DetailOf(cause)]++
+}
+
+// transfer adds one message's removal, and any put in its place, to the unit.
+func (s *sweep) transfer(ctx context.Context, browsed *qmgr.Delivery) (err error) {
+	var successor *message.Message
+	var target *qmgr.Handle
+	if s.route != nil {
+		var to address
+		if successor, to, err = s.route(browsed.Message); err == nil {
+			target, err = s.target(to)
+		}
+		if err != nil {
+			return refusal{err}
+		}
+	}
+	if s.DryRun {
+		return nil
+	}
+	claimed, err := s.taker.Get(ctx, qmgr.Match{Token: browsed.Token()}, 0)
+	if err != nil {
+		return err
+	}
+	if target != nil {
+		if err := s.unit.Put(target, successor, qmgr.PutOptions{Context: qmgr.KeepContext, Relay: true}); err != nil {
+			s.conn.Return(claimed)
+			return refusal{err}
+		}
+	}
+	if err := s.unit.Discard(claimed); err != nil {
+		s.conn.Return(claimed)
+		return errors.Join(err, errHalfDone)
+	}
+	return nil
+}
+
+// target returns a handle for putting, which stays open until the sweep ends.
+func (s *sweep) target(to address) (*qmgr.Handle, error) {
+	if h := s.targets[to]; h != nil {
+		return h, nil
+	}
+	h, err := s.conn.Open(qmgr.OpenRequest{Queue: to.queue, QMgr: to.qmgr, Access: qmgr.Output})
+	if err != nil {
+		return nil, err
+	}
+	switch {
+	case resolved(h) == resolved(s.source):
+		err = errors.New("the messages are on queue " + resolved(h).queue + " already")
+	case h.Topic() != "":
+		err = errors.New(to.queue + " is an alias of a topic, which drops what nobody subscribes to")
+	}
+	if err != nil {
+		h.Close()
+		return nil, err
+	}
+	s.targets[to] = h
+	return h, nil
+}
+
+func resolved(h *qmgr.Handle) address {
+	queue, manager := h.Resolved()
+	return address{queue, manager}
+}

@@ -1,0 +1,76 @@
+package local
+
+import (
+	"encoding/gob"
+	"errors"
+	"io/fs"
+	"net"
+
+	"github.com/waybillmq/waybill/internal/home"
+	"github.com/waybillmq/waybill/internal/object"
+)
+
+// Client is a tool's connection. It is not safe for concurrent use.
+type Client struct {
+	qmgr string
+	conn net.Conn
+	out  *gob.Encoder
+	in   *gob.Decoder
+
+	progress func(done int) // if set, hears how far a long call has got
+}
+
+// Dial connects to the queue manager that runs in dir. program is the name
+// that DISPLAY CONN shows and that messages carry.
+func Dial(dir home.Dir, program string) (*Client, error) {
+	conn, err := dialSocket(dir.Socket())
+	if err != nil {
+		return nil, unavailable(dir, err)
+	}
+	c := &Client{qmgr: dir.Name, conn: conn, out: gob.NewEncoder(conn), in: gob.NewDecoder(conn)}
+	if _, err := connectCall.do(c, program); err != nil {
+		return nil, errors.Join(err, c.Close())
+	}
+	return c, nil
+}
+
+func unavailable(dir home.Dir, cause error) error {
+	if errors.Is(cause, fs.ErrPermission) {
+		return object.Errorf(object.NotAuthorized, "only the user who owns %s may use local tools on it", dir.Path)
+	}
+	if status, _ := dir.Status(); status == home.Running {
+		return object.Errorf(object.QMgrNotAvailable, "queue manager %s is starting or stopping: %v", dir.Name, cause)
+	}
+	return object.Errorf(object.QMgrNotAvailable, `queue manager %s is not running: start it with "waybill serve %[1]s"`, dir.Name)
+}
+
+// QMgr returns the queue manager's name.
+func (c *Client) QMgr() string { return c.qmgr }
+
+// Close disconnects. The queue manager backs out whatever was not committed.
+func (c *Client) Close() error { return c.conn.Close() }
+
+func (call call[Arg, Result]) do(c *Client, arg Arg) (result Result, err error) {
+	if err := errors.Join(c.out.Encode(call.name), c.out.Encode(arg)); err != nil {
+		return result, broken(err)
+	}
+	for {
+		var s status
+		if err := c.in.Decode(&s); err != nil {
+			return result, broken(err)
+		}
+		if !s.InProgress {
+			if err := c.in.Decode(&result); err != nil && s.err() == nil {
+				return result, broken(err)
+			}
+			return result, s.err()
+		}
+		if c.progress != nil {
+			c.progress(s.Done)
+		}
+	}
+}
+
+func broken(cause error) error {
+	return object.Errorf(object.ConnectionBroken, "the queue manager ended the connection: %v", cause)
+}

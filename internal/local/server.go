@@ -1,0 +1,118 @@
+package local
+
+import (
+	"context"
+	"encoding/gob"
+	"errors"
+	"fmt"
+	"net"
+	"reflect"
+	"time"
+
+	"github.com/waybillmq/waybill/internal/admin"
+	"github.com/waybillmq/waybill/internal/object"
+	"github.com/waybillmq/waybill/internal/qmgr"
+)
+
+// applTypeUnix is the PutApplType of messages from local tools.
+const applTypeUnix = 6
+
+// Server answers local tools.
+type Server struct {
+	Core  *qmgr.Manager
+	Admin *admin.Admin
+	// Stop begins the queue manager's shutdown. It must not wait for the end.
+	Stop func()
+}
+
+// session is one tool's connection.
+type session struct {
+	*Server
+	ctx    context.Context // ends when the tool goes away
+	socket net.Conn
+	out    *gob.Encoder
+
+	conn *qmgr.Conn // nil until the tool has said who it is
+	unit *qmgr.Unit
+	messaging
+}
+
+// Serve answers one tool until it disconnects. It is a listener.Handler.
+func (srv *Server) Serve(ctx context.Context, socket net.Conn) {
+	ctx, cancel := context.WithCancel(ctx)
+	s := &session{Server: srv, ctx: ctx, socket: socket, out: gob.NewEncoder(socket)}
+
+	// Reading goes on during a call, so that one that waits or works for long
+	// notices that nobody wants its result.
+	jobs := make(chan job)
+	go func() {
+		defer close(jobs)
+		defer cancel()
+		for in := gob.NewDecoder(socket); ; {
+			next, err := readJob(in)
+			if err != nil {
+				return
+			}
+			jobs <- next
+		}
+	}()
+	defer func() {
+		socket.Close()
+		for range jobs { // until the reader has ended
+		}
+		if s.conn != nil {
+			s.conn.Close()
+		}
+	}()
+
+	for next := range jobs {
+		result, err := next(s)
+		if errors.Join(s.out.Encode(statusOf(err)), s.out.Encode(result)) != nil || s.conn == nil {
+			return
+		}
+	}
+}
+
+func readJob(in *gob.Decoder) (job, error) {
+	var name string
+	if err := in.Decode(&name); err != nil {
+		return nil, err
+	}
+	if read, known := jobReaders[name]; known {
+		return read(in)
+	}
+	return func(*session) (any, error) {
+		return nothing{}, fmt.Errorf("the running queue manager is an older Waybill that has no %q: restart it with this one", name)
+	}, in.DecodeValue(reflect.Value{}) // drops the argument
+}
+
+// progress tells the tool how many messages the current call has dealt with.
+func (s *session) progress(done int) {
+	_ = s.out.Encode(status{InProgress: true, Done: done}) // if the tool is gone, ctx says so
+}
+
+var connectCall = define("connect", func(s *session, program string) (_ nothing, err error) {
+	if s.conn != nil {
+		return nothing{}, object.ConnectionHandleError
+	}
+	s.conn, err = s.Core.Connect(qmgr.Client{
+		Protocol: qmgr.Local, Application: program, ApplicationType: applTypeUnix,
+		Stop: func() { s.socket.Close() },
+	})
+	if err != nil {
+		return nothing{}, err
+	}
+	s.unit = s.conn.Begin()
+	return nothing{}, s.socket.SetDeadline(time.Time{})
+})
+
+var stopCall = define("stop", func(s *session, _ nothing) (nothing, error) {
+	s.Stop()
+	return nothing{}, nil
+})
+
+// Stop asks the queue manager to end, and does not wait for that.
+func (c *Client) Stop() error {
+	_, err := stopCall.do(c, nothing{})
+	return err
+}

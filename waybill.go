@@ -1,0 +1,249 @@
+// Package waybill runs a queue manager inside a Go program or test. It is the
+// same one that "waybill serve" runs: IBM MQ and ActiveMQ clients connect to its
+// ports, and the command-line tools find it in its home directory.
+package waybill
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"runtime/debug"
+	"slices"
+	"strings"
+
+	"github.com/waybillmq/waybill/internal/admin"
+	"github.com/waybillmq/waybill/internal/errlog"
+	"github.com/waybillmq/waybill/internal/home"
+	"github.com/waybillmq/waybill/internal/listener"
+	"github.com/waybillmq/waybill/internal/local"
+	"github.com/waybillmq/waybill/internal/qmgr"
+	"github.com/waybillmq/waybill/internal/vfs"
+)
+
+// ReadyID is the "id" of the log record that says a queue manager is ready.
+const ReadyID = "AMQ5026I"
+
+// Port is a TCP port. Zero picks a free one.
+type Port int
+
+// Off is the Port that leaves a protocol without one.
+const Off Port = -1
+
+// Config describes a queue manager. The zero value is QM1 in the user's home
+// for queue managers, on free loopback ports.
+type Config struct {
+	// Name defaults to QM1.
+	Name string
+	// Home holds the data, in qmgrs/NAME. It defaults to $WAYBILL_HOME, or else
+	// to "waybill" in the user's data directory.
+	Home string
+	// Bind is the address to listen on, by default 127.0.0.1. It must be loopback.
+	Bind string
+	// MQPort and OpenWirePort are for IBM MQ's and ActiveMQ's clients.
+	MQPort, OpenWirePort Port
+	// MaxConnections limits network connections. Zero means 10,000.
+	MaxConnections int
+	// Scripts are MQSC files, or folders of *.mqsc files. They are applied on
+	// every start, before any client is let in.
+	Scripts []string
+	// NoDevObjects leaves DEV.QUEUE.1, DEV.APP.SVRCONN and the other developer
+	// objects out of a new queue manager.
+	NoDevObjects bool
+	// Log, if set, gets every log record. The error log is written regardless.
+	Log *slog.Logger
+}
+
+// Server is a running queue manager. It is safe for concurrent use.
+type Server struct {
+	dir      home.Dir
+	log      *slog.Logger
+	errorLog *slog.Logger // for what the caller is told in another way
+	core     *qmgr.Manager
+	admin    *admin.Admin
+	ports    *ports
+
+	closers []func() error // run in reverse, to stop
+	stop    context.CancelFunc
+	done    chan struct{}
+	err     error // set before done closes
+}
+
+// Start creates the queue manager if it is new, and returns when it is ready
+// for clients. The caller must Close it.
+func Start(cfg Config) (*Server, error) {
+	stopping, stop := context.WithCancel(context.Background())
+	s := &Server{stop: stop, done: make(chan struct{})}
+	if err := s.start(cfg); err != nil {
+		stop()
+		return nil, errors.Join(err, s.release())
+	}
+	go func() {
+		defer close(s.done)
+		select {
+		case <-stopping.Done():
+		case <-s.core.Failed():
+		}
+		s.err = s.release()
+	}()
+	return s, nil
+}
+
+func (s *Server) start(cfg Config) error {
+	if cfg.MaxConnections < 0 {
+		return errors.New("the connection limit cannot be negative")
+	}
+	h, err := home.At(cfg.Home)
+	if err != nil {
+		return err
+	}
+	if s.dir, err = h.Dir(cmp.Or(cfg.Name, "QM1")); err != nil {
+		return err
+	}
+	if err := s.claimDirectory(cfg.Log); err != nil {
+		return err
+	}
+	err = s.assemble(cfg)
+	if err != nil {
+		s.errorLog.Error("The queue manager could not start.", "id", "AMQ7017S", "explanation", err, "action", "Mend the cause and start it again.")
+	}
+	return err
+}
+
+// claimDirectory takes the lock and opens the error log.
+func (s *Server) claimDirectory(userLog *slog.Logger) error {
+	lock, err := s.dir.Lock()
+	if err != nil {
+		return err
+	}
+	s.onClose(lock.Release)
+	file, err := errlog.Open(errlog.Config{Dir: s.dir.Errors(), QMgr: s.dir.Name, Version: Version()})
+	if err != nil {
+		return err
+	}
+	s.onClose(file.Close)
+	s.errorLog = slog.New(file)
+	if s.log = s.errorLog; userLog != nil {
+		s.log = slog.New(slog.NewMultiHandler(file, userLog.Handler()))
+	}
+	return nil
+}
+
+// assemble reads the scripts and takes the ports before it opens the store, so
+// that a mistake in either creates no queue manager.
+func (s *Server) assemble(cfg Config) error {
+	scripts, err := readScripts(s.dir, cfg.Scripts)
+	if err != nil {
+		return err
+	}
+	if s.ports, err = bindPorts(cfg, s.log); err != nil {
+		return err
+	}
+	s.onClose(infallible(s.ports.close)) // for a start that fails before serveClients
+	if err := s.openCore(!cfg.NoDevObjects); err != nil {
+		return err
+	}
+	s.admin = admin.New(s.core, admin.Config{Listeners: s.ports})
+	if err := s.applyScripts(scripts); err != nil {
+		return err
+	}
+	if err := s.admin.StartListeners(); err != nil {
+		s.log.Error("A listener did not start.", "id", "AMQ9218E", "error", err, "action", "Mend the cause, then run START LISTENER.")
+	}
+	s.serveClients()
+	if err := s.serveTools(); err != nil {
+		return err
+	}
+	s.log.Info(fmt.Sprintf("Started queue manager '%s'.", s.dir.Name), "id", ReadyID,
+		"mq", cmp.Or(s.MQAddr(), "off"), "openwire", cmp.Or(s.OpenWireAddr(), "off"), "dir", s.dir.Path)
+	return nil
+}
+
+func (s *Server) openCore(dev bool) error {
+	files, err := vfs.MakeDir(s.dir.Store())
+	if err != nil {
+		return err
+	}
+	if s.core, err = qmgr.Open(qmgr.Config{Name: s.dir.Name, FS: files, Logger: s.log, Dev: dev}); err != nil {
+		return err
+	}
+	s.onClose(func() error {
+		if err := cmp.Or(s.core.Err(), s.core.Close()); err != nil {
+			s.log.Error(fmt.Sprintf("Queue manager '%s' ended, as its store failed.", s.dir.Name), "id", "AMQ6119S", "error", err,
+				"action", "Mend the disk and start it again. It keeps all that it confirmed.")
+			return err
+		}
+		s.log.Info(fmt.Sprintf("Queue manager '%s' ended.", s.dir.Name), "id", "AMQ8004I")
+		return nil
+	})
+	return nil
+}
+
+// serveTools opens the local socket. It has its own connection limit, so that
+// a flood of clients cannot lock the operator out.
+func (s *Server) serveTools() error {
+	socket, err := local.Listen(s.dir.Socket())
+	if err != nil {
+		return err
+	}
+	tools := listener.NewGroup(listener.Config{Log: s.log})
+	server := &local.Server{Core: s.core, Admin: s.admin, Stop: s.stop}
+	tools.Serve(socket, listener.Endpoint{Protocol: "local", Handler: server.Serve})
+	s.onClose(func() error {
+		tools.Close()
+		return os.RemoveAll(s.dir.Socket())
+	})
+	return nil
+}
+
+func (s *Server) onClose(closer func() error) { s.closers = append(s.closers, closer) }
+
+func infallible(do func()) func() error {
+	return func() error {
+		do()
+		return nil
+	}
+}
+
+func (s *Server) release() (err error) {
+	for _, closer := range slices.Backward(s.closers) {
+		err = errors.Join(err, closer())
+	}
+	return err
+}
+
+// Name returns the queue manager's name.
+func (s *Server) Name() string { return s.dir.Name }
+
+// MQAddr returns the host:port for IBM MQ clients, or "" if MQPort is Off.
+func (s *Server) MQAddr() string { return s.ports.mq.address() }
+
+// OpenWireAddr returns the host:port for ActiveMQ clients, or "" if OpenWirePort is Off.
+func (s *Server) OpenWireAddr() string { return s.ports.openWire.address() }
+
+// Done is closed once the queue manager has ended: through Close or endmqm, or
+// because its disk failed.
+func (s *Server) Done() <-chan struct{} { return s.done }
+
+// Close disconnects all clients, backs out their uncommitted work and closes
+// the store. It returns the failure that ended the queue manager, if one did.
+// It may be called more than once.
+func (s *Server) Close() error {
+	s.stop()
+	<-s.done
+	return s.err
+}
+
+// Version returns Waybill's version, as the Go toolchain recorded it.
+func Version() string {
+	if info, ok := debug.ReadBuildInfo(); ok {
+		for _, module := range append(info.Deps, &info.Main) {
+			if module.Path == "github.com/waybillmq/waybill" && strings.HasPrefix(module.Version, "v") {
+				return module.Version[1:]
+			}
+		}
+	}
+	return "devel"
+}
