@@ -99,6 +99,25 @@ func (g *Get) code(c *codec) {
 	}
 }
 
+// Request returns what the get asks for, in the terms of a shared connection.
+func (g *Get) Request() Request {
+	md := &g.MD
+	s := Selection{Form: md.Form(), SeqNumber: md.SeqNumber, Offset: md.Offset, Match: g.Match}
+	if g.Match&MatchID != 0 {
+		s.ID = md.ID
+	}
+	if g.Match&MatchCorrelID != 0 {
+		s.CorrelID = md.CorrelID
+	}
+	if g.Match&MatchGroupID != 0 {
+		s.GroupID = md.GroupID
+	}
+	if g.Match&MatchToken != 0 {
+		s.Token = g.Token
+	}
+	return Request{MaxLength: g.Length, Options: g.Options, Flags: ForGet, Selection: s}
+}
+
 // placeLetters spells the group status, segment status and segmentation.
 func placeLetters(flags message.Flags) []byte {
 	letters := []byte("    ")

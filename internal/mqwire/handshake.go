@@ -18,12 +18,15 @@ const (
 	CanConvert Capabilities = 0x02
 	CanSplit   Capabilities = 0x04
 	// CanCallMQI tells a client from the sending end of a message channel.
-	CanCallMQI        Capabilities = 0x20
-	CanDistribute     Capabilities = 0x01 << 8
-	CanXA             Capabilities = 0x10 << 8
-	CanXAInRuntime    Capabilities = 0x20 << 8
-	CanSPI            Capabilities = 0x40 << 8
-	CanTakeProperties Capabilities = 0x01 << 16
+	CanCallMQI            Capabilities = 0x20
+	CanDistribute         Capabilities = 0x01 << 8
+	CanXA                 Capabilities = 0x10 << 8
+	CanSPI                Capabilities = 0x40 << 8
+	CanMulticast          Capabilities = 0x02 << 16
+	CanSeparateProperties Capabilities = 0x04 << 16
+	CanMultiplexGets      Capabilities = 0x08 << 16
+	CanProtectPasswords   Capabilities = 0x10 << 16
+	CanGenerateTags       Capabilities = 0x20 << 16
 )
 
 // Objections name the proposed values that an answer has changed.
@@ -31,7 +34,6 @@ type Objections uint16
 
 // The objections.
 const (
-	ObjectToCCSID             Objections = 0x01
 	ObjectToSegmentSize       Objections = 0x04
 	ObjectToLevel             Objections = 0x08
 	ObjectToMessageSize       Objections = 0x10

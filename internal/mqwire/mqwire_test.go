@@ -47,7 +47,7 @@ func samples() []sample {
 	subscribe := Subscribe{Handle: 8, Subscription: Subscription{Options: SubCreate, Topic: VarString{Text: "a/#"}, Name: VarString{Text: "name"}}}
 	return []sample{
 		{TypeInitialData, &InitialData{
-			Level: Level, Capabilities: CanSplit | CanXA | CanTakeProperties, Refused: CanDistribute,
+			Level: Level, Capabilities: CanSplit | CanXA | CanGenerateTags, Refused: CanDistribute,
 			Objections: ObjectToLevel | ObjectToDataCompression, Channel: "C", CCSID: 819, Conversations: 10, QMgrID: "ID",
 		}, 208},
 		{TypeUserID, &UserID{User: "a.user.with.a.long.name", Password: "secret"}, 132},

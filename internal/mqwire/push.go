@@ -169,21 +169,27 @@ type Note int32
 const (
 	// NoteConnectionState has ListenersRunning, or another value when they are
 	// stopped or suspended.
-	NoteConnectionState      Note = 3
-	NoteConnectionStateReply Note = 4
-	NoteQueueState           Note = 5
-	NoteQueueStateReply      Note = 6
+	NoteConnectionState Note = 3
+	// NoteQueueState has ListenerActive, or another value when a handle's
+	// callback is suspended or gone.
+	NoteQueueState Note = 5
 	// NoteTransactionAllowed lets messages for listeners join the unit of work.
-	NoteTransactionAllowed      Note = 8
-	NoteTransactionRevoked      Note = 9
-	NoteTransactionRevokedReply Note = 10
+	// Its value is the GlobalIndex of the last message that the client has.
+	NoteTransactionAllowed Note = 8
+	NoteTransactionRevoked Note = 9
 	// NoteAnswer answers a Request. Its value is 0 if a message came first, and
 	// otherwise the reason why none did.
 	NoteAnswer Note = 11
 )
 
-// ListenersRunning is the connection state in which callbacks take messages.
-const ListenersRunning = 2
+// Reply returns the note that confirms n.
+func (n Note) Reply() Note { return n + 1 }
+
+// The states in which callbacks take messages.
+const (
+	ListenersRunning = 0x02
+	ListenerActive   = 0x10
+)
 
 // Notification is the body of TypeNotification.
 type Notification struct {

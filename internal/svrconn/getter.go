@@ -1,0 +1,209 @@
+package svrconn
+
+import (
+	"errors"
+
+	"github.com/waybillmq/waybill/internal/mqwire"
+	"github.com/waybillmq/waybill/internal/object"
+	"github.com/waybillmq/waybill/internal/qmgr"
+	"github.com/waybillmq/waybill/message"
+)
+
+// getter serves the gets on one handle.
+type getter struct {
+	v *conversation
+	h *handle
+	// want is the latest request, which is also how a plain get is put.
+	want mqwire.Request
+	// waiting says that the client waits for one message.
+	waiting bool
+	// plain is set while that client is in a plain get.
+	plain *plainGet
+
+	source
+	readAhead
+	group groupPosition
+	// index counts the messages pushed, and lastGlobal is the conversation's count at the last.
+	index, lastGlobal int32
+	stopped           bool
+}
+
+func (v *conversation) getterOf(id mqwire.Handle) (*getter, error) {
+	h, err := v.target(id)
+	if err != nil {
+		return nil, err
+	}
+	if h.getter == nil {
+		g := &getter{v: v, h: h}
+		serve := g.serve
+		g.source = source{handle: h, wake: func() { v.socket.mailbox.post(serve) }}
+		h.getter = g
+	}
+	return h.getter, nil
+}
+
+// waitingGet returns the getter whose client is blocked in a get, if any.
+func (v *conversation) waitingGet() *getter {
+	for _, h := range v.handles {
+		if g := h.getter; g != nil && g.waiting && !g.forListener() {
+			return g
+		}
+	}
+	return nil
+}
+
+func (g *getter) forListener() bool { return g.want.Flags&mqwire.ForListener != 0 }
+
+func (g *getter) has(options mqwire.GetOptions) bool { return g.want.Options&options != 0 }
+
+// unsupportedGetOptions would change which messages a get returns.
+const unsupportedGetOptions = mqwire.GetLock | mqwire.GetUnlock | mqwire.GetAllMessagesAvailable | mqwire.GetAllSegmentsAvailable
+
+// begin starts on the request in want.
+func (g *getter) begin() {
+	g.waiting = true
+	selection := &g.want.Selection
+	switch {
+	case g.has(unsupportedGetOptions), selection.Match&mqwire.MatchOffset != 0 && selection.Offset != 0:
+		g.fail(object.FunctionNotSupported)
+	case g.has(mqwire.GetSyncpoint) && g.has(mqwire.GetNoSyncpoint|mqwire.GetBrowse):
+		g.fail(object.OptionsError)
+	default:
+		if err := g.aim(g.want.Options, g.wantedMatch()); err != nil {
+			g.fail(err)
+		}
+	}
+}
+
+func (g *getter) wantedMatch() qmgr.Match {
+	selection := &g.want.Selection
+	match := qmgr.Match{ID: selection.ID, CorrelID: selection.CorrelID, GroupID: selection.GroupID, Token: qmgr.Token(selection.Token)}
+	if selection.Match&mqwire.MatchSeqNumber != 0 {
+		match.SeqNumber = selection.SeqNumber
+	}
+	if g.has(mqwire.GetLogicalOrder) && !g.has(mqwire.GetBrowseFirst) && g.group.seqNumber > 0 {
+		return qmgr.Match{GroupID: g.group.id, SeqNumber: g.group.seqNumber + 1}
+	}
+	if g.has(mqwire.GetLogicalOrder) {
+		match.SeqNumber = 1
+	}
+	return match
+}
+
+// serve sends what the client wants and the queue has, and otherwise leaves the
+// core to wake it.
+func (g *getter) serve() {
+	for !g.stopped {
+		if !g.waiting && !g.hasRoomAhead() || g.forListener() && !g.v.listeners.ready() {
+			g.withdraw()
+			return
+		}
+		d, err := g.next()
+		switch {
+		case errors.Is(err, object.GetInhibited) && g.forListener():
+			return // a listener carries on when gets are allowed again
+		case err != nil:
+			g.fail(err)
+		case d == nil:
+			return
+		default:
+			g.deliver(d)
+		}
+	}
+}
+
+// fail ends the request without a message.
+func (g *getter) fail(err error) {
+	g.window = 0
+	if g.waiting {
+		g.respond(&mqwire.AsyncMessage{Reason: object.ReasonOf(err)})
+	}
+}
+
+// respond hands a message or a failure to the client, in turn.
+func (g *getter) respond(out *mqwire.AsyncMessage) {
+	g.waiting = false
+	if g.plain != nil {
+		g.answerPlain(out)
+	} else {
+		g.push(out)
+	}
+}
+
+func (g *getter) deliver(d *qmgr.Delivery) {
+	syncpoint := g.has(mqwire.GetSyncpoint) || g.has(mqwire.GetSyncpointIfPersistent) && d.Message.Persistence == message.Persistent
+	ahead := g.window > 0 && d.Message.Persistence != message.Persistent
+	if !ahead && (!g.waiting || len(g.ahead) > 0) {
+		// A persistent message goes only to a client that is ready to take it at once.
+		g.waiting, g.window = false, 0
+		g.v.core.Return(d)
+		return
+	}
+
+	out, err := g.present(d, ahead)
+	switch {
+	case err != nil:
+	case out.Reason == object.TruncatedMessageFailed:
+		g.window = 0
+		g.holdCursor()
+		g.v.core.Return(d)
+	case ahead:
+		g.noteAhead(d, out)
+	default:
+		err = g.consume(d, out, syncpoint)
+	}
+	if err != nil {
+		g.v.core.Return(d)
+		g.fail(err)
+		return
+	}
+	g.respond(out)
+}
+
+// consume takes a message off its queue, unless it is only browsed. Outside
+// syncpoint the client gets it when that is durable.
+func (g *getter) consume(d *qmgr.Delivery, out *mqwire.AsyncMessage, syncpoint bool) error {
+	v := g.v
+	if !g.has(mqwire.GetBrowse) {
+		unit := v.unit(syncpoint)
+		if err := unit.Ack(d); err != nil {
+			return err
+		}
+		if syncpoint {
+			v.core.Seen(d)
+		} else {
+			unit.CommitThen(v.await(func(err error) {
+				if err != nil {
+					out.Reason, out.Length, out.Data = object.ReasonOf(err), 0, mqwire.Data{}
+				}
+			}))
+		}
+		if g.h.options&mqwire.OpenSaveContext != 0 {
+			g.h.context = new(d.Message.Descriptor)
+		}
+	}
+	if g.has(mqwire.GetLogicalOrder) {
+		v.moveInGroup(&g.group, positionAfter(&d.Message.Descriptor), syncpoint)
+	}
+	return nil
+}
+
+// stop is for a connection that is closing, and will return what it holds. g may be nil.
+func (g *getter) stop() {
+	if g == nil {
+		return
+	}
+	g.stopped = true
+	if g.plain != nil && g.plain.timer != nil {
+		g.plain.timer.Stop()
+	}
+}
+
+// close is given the index of the last message that the application took.
+func (g *getter) close(lastTaken int32) {
+	g.stop()
+	g.source.close()
+	g.endReadAhead(lastTaken)
+	g.v.listeners.release(g)
+	g.v.serveListeners()
+}

@@ -1,0 +1,174 @@
+package svrconn
+
+import (
+	"cmp"
+	"errors"
+	"strings"
+	"time"
+
+	"github.com/waybillmq/waybill/internal/mqwire"
+	"github.com/waybillmq/waybill/internal/object"
+	"github.com/waybillmq/waybill/internal/qmgr"
+	"github.com/waybillmq/waybill/message"
+)
+
+// declined are the capabilities that Waybill turns down when a client offers them.
+const declined = mqwire.CanDistribute | mqwire.CanMulticast | mqwire.CanSeparateProperties |
+	mqwire.CanMultiplexGets | mqwire.CanProtectPasswords | mqwire.CanGenerateTags
+
+// product tells clients which release's behaviour to expect of the server.
+const product = "MQMM09040000"
+
+// negotiate answers one round of the client's proposals.
+func (s *socket) negotiate(segment *mqwire.Segment) error {
+	var proposal mqwire.InitialData
+	if err := segment.Decode(&proposal); err != nil {
+		return err
+	}
+	channel, status, err := s.findChannel(&proposal)
+	if err != nil {
+		s.logger.Warn("Refused an MQ channel", "id", "AMQ9999E", "channel", proposal.Channel, "cause", object.DetailOf(err))
+		s.out.Send(answer(segment.Header, mqwire.TypeStatus, mqwire.FlagError|mqwire.FlagClosing), &status)
+		return errRefused
+	}
+
+	terms := counterOffer(proposal, channel)
+	terms.QMgr, terms.QMgrID = s.manager.Name(), s.manager.Definition().Text(object.QMgrID)
+	var flags mqwire.Flags
+	if terms.Objections != 0 || terms.Refused != 0 {
+		flags = mqwire.FlagError
+	} else {
+		s.agree(&terms)
+	}
+	s.out.Send(answer(segment.Header, mqwire.TypeInitialData, flags), &terms)
+	return nil
+}
+
+// findChannel returns the channel that a client may use, or the status that refuses it.
+func (s *socket) findChannel(proposal *mqwire.InitialData) (object.Definition, mqwire.Status, error) {
+	channel, err := s.manager.ClientChannel(proposal.Channel)
+	switch {
+	case proposal.Level < mqwire.MinLevel:
+		return channel, mqwire.StatusBadLevel, errors.New("the client is older than MQ version 7")
+	case errors.Is(err, object.UnknownChannelName):
+		return channel, mqwire.StatusNoChannel, err
+	case errors.Is(err, object.ChannelConfigError):
+		return channel, mqwire.StatusWrongChannelType, err
+	case err != nil:
+		return channel, mqwire.StatusChannelUnavailable, err
+	case proposal.Capabilities&mqwire.CanCallMQI == 0:
+		return channel, mqwire.StatusWrongChannelType, errors.New("the partner is a queue manager, and the channel is for clients")
+	case proposal.MaxSegment < mqwire.MinSegment:
+		return channel, mqwire.StatusNegotiationFailed, errors.New("the client's segments are too small")
+	}
+	return channel, 0, nil
+}
+
+// counterOffer returns the values nearest to a proposal that the channel allows.
+func counterOffer(proposal mqwire.InitialData, channel object.Definition) mqwire.InitialData {
+	terms := proposal
+	terms.Objections, terms.Product, terms.CCSID = 0, product, uint16(message.UTF8)
+	terms.Refused = proposal.Capabilities & declined
+	terms.Capabilities &^= declined
+	terms.Conversations = min(max(proposal.Conversations, 0), int32(channel.Int(object.SharedConversations)))
+
+	maxMessage := int32(cmp.Or(channel.Int(object.MaxMessageLength), object.LargestMessage))
+	if proposal.MaxMessage > 0 {
+		maxMessage = min(maxMessage, proposal.MaxMessage)
+	}
+	heartbeat := int32(channel.Int(object.Heartbeat))
+	if heartbeat > 0 {
+		heartbeat = max(heartbeat, proposal.HeartbeatSeconds)
+	}
+	terms.Objections = insist(&terms.Level, min(proposal.Level, mqwire.Level), mqwire.ObjectToLevel) |
+		insist(&terms.MaxSegment, min(proposal.MaxSegment&^3, mqwire.MaxSegment), mqwire.ObjectToSegmentSize) |
+		insist(&terms.MaxMessage, maxMessage, mqwire.ObjectToMessageSize) |
+		insist(&terms.HeartbeatSeconds, heartbeat, mqwire.ObjectToHeartbeat) |
+		insist(&terms.HeaderCompression, 0, mqwire.ObjectToHeaderCompression) |
+		insist(&terms.DataCompression, 0, mqwire.ObjectToDataCompression)
+	return terms
+}
+
+// insist sets a field, and returns the objection if that changed it.
+func insist[T comparable](field *T, value T, objection mqwire.Objections) mqwire.Objections {
+	if *field == value {
+		return 0
+	}
+	*field = value
+	return objection
+}
+
+func (s *socket) agree(terms *mqwire.InitialData) {
+	s.terms = terms
+	s.logger = s.logger.With("channel", terms.Channel)
+	s.out.MaxSegment = int(terms.MaxSegment)
+	shared := terms.Conversations > 0
+	if shared {
+		s.start(mqwire.Conversation, 1)
+	} else {
+		s.start(mqwire.Unshared, 0)
+	}
+	if terms.HeartbeatSeconds > 0 {
+		s.workers.Go(func() { s.watch(time.Duration(terms.HeartbeatSeconds)*time.Second, shared) })
+	}
+}
+
+// noteUserID keeps a user id only if a password backs it.
+func (s *socket) noteUserID(segment *mqwire.Segment) error {
+	var id mqwire.UserID
+	err := segment.Decode(&id)
+	if id.Password != "" {
+		s.compatible = mqwire.Credentials(id)
+	}
+	return err
+}
+
+func (v *conversation) noteCredentials(segment *mqwire.Segment) error {
+	err := segment.Decode(&v.credentials)
+	v.send(answer(segment.Header, mqwire.TypeStatus, mqwire.FlagAccepted))
+	return err
+}
+
+func (v *conversation) connect(segment *mqwire.Segment) error {
+	var connect mqwire.Connect
+	if err := segment.Decode(&mqwire.Call{}, &connect); err != nil {
+		return err
+	}
+	if v.core != nil {
+		return violation("conversation %d connected twice", v.id)
+	}
+	s := v.socket
+	credentials := cmp.Or(v.credentials, s.compatible)
+	v.credentials = mqwire.Credentials{}
+	core, err := s.admit(&connect, credentials)
+	if err != nil {
+		s.logger.Warn("Refused an MQ client", "id", "AMQ9557E",
+			"user", credentials.User, "application", connect.ApplName, "cause", err)
+	} else {
+		v.attach(core)
+		connect.ID = core.ID()
+		connect.Flags |= mqwire.ConnectHasID
+	}
+	v.reply(segment.Header, outcome(0, err), &connect)
+	return nil
+}
+
+func (s *socket) admit(connect *mqwire.Connect, credentials mqwire.Credentials) (*qmgr.Conn, error) {
+	// A name that starts with an asterisk accepts any queue manager.
+	if name := connect.QMgr; name != "" && name != s.manager.Name() && !strings.HasPrefix(name, "*") {
+		return nil, object.Errorf(object.QMgrNameError, "the client asked for queue manager %s, and this is %s", name, s.manager.Name())
+	}
+	core, err := s.manager.Connect(qmgr.Client{
+		Protocol: qmgr.MQ, Link: s.link, Channel: s.terms.Channel,
+		User: credentials.User, Password: credentials.Password,
+		Application: connect.ApplName, ApplicationType: connect.ApplType,
+		Stop: func() { s.conn.Close() }, Traffic: s.traffic,
+	})
+	if err != nil {
+		return nil, err
+	}
+	// Only a client that has been admitted may take up time and memory.
+	s.in.MaxMessage, s.in.MaxConversations = int(s.terms.MaxMessage), max(int(s.terms.Conversations), 1)
+	_ = s.conn.SetDeadline(time.Time{}) // fails only on a closed connection, which the reader notices
+	return core, nil
+}

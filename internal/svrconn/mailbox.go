@@ -1,0 +1,91 @@
+package svrconn
+
+import (
+	"runtime/debug"
+	"sync"
+)
+
+// mailbox passes work from the core's callbacks, which must not block, to
+// whoever holds the socket's lock.
+type mailbox struct {
+	signal chan struct{}
+
+	mu   sync.Mutex
+	work []func()
+	// attended says that the lock's holder will look here before it leaves, so
+	// that what a call sets off at once needs no other goroutine.
+	attended bool
+}
+
+// post has work run under the socket's lock.
+func (b *mailbox) post(work func()) {
+	b.mu.Lock()
+	b.work = append(b.work, work)
+	attended := b.attended
+	b.mu.Unlock()
+	if !attended {
+		select {
+		case b.signal <- struct{}{}:
+		default:
+		}
+	}
+}
+
+func (b *mailbox) attend() {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.attended = true
+}
+
+// drain runs the work until there is none, and leaves the mailbox unattended.
+func (b *mailbox) drain() {
+	for next := 0; ; next++ {
+		b.mu.Lock()
+		if next == len(b.work) {
+			clear(b.work)
+			b.work, b.attended = b.work[:0], false
+			b.mu.Unlock()
+			return
+		}
+		work := b.work[next]
+		b.mu.Unlock()
+		work()
+	}
+}
+
+// enter locks the socket.
+func (s *socket) enter() {
+	s.mu.Lock()
+	s.mailbox.attend()
+}
+
+// leave does the posted work and unlocks the socket.
+func (s *socket) leave(flush bool) {
+	defer s.mu.Unlock()
+	s.mailbox.drain()
+	if flush && s.out.Flush() != nil {
+		s.conn.Close()
+	}
+}
+
+// serveMailbox does the work that is posted while the reader waits.
+func (s *socket) serveMailbox() {
+	defer s.contain()
+	for {
+		select {
+		case <-s.mailbox.signal:
+			s.enter()
+			s.leave(true)
+		case <-s.done:
+			return
+		}
+	}
+}
+
+// contain keeps a fault on one of the socket's goroutines from ending the process.
+func (s *socket) contain() {
+	if fault := recover(); fault != nil {
+		s.logger.Error("Ended an MQ connection after an internal fault", "fault", fault, "stack", string(debug.Stack()))
+		s.conn.Close()
+	}
+}

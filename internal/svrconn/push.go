@@ -1,0 +1,136 @@
+package svrconn
+
+import (
+	"slices"
+
+	"github.com/waybillmq/waybill/internal/mqwire"
+	"github.com/waybillmq/waybill/internal/object"
+)
+
+// request handles the way in which clients get on a shared connection: they ask
+// for a message to be pushed, and ask again with RequestAnswer to stop waiting.
+func (v *conversation) request(segment *mqwire.Segment) error {
+	request := &mqwire.Request{}
+	if err := segment.Decode(request); err != nil {
+		return err
+	}
+	g, err := v.getterOf(request.Handle)
+	switch {
+	case err != nil && request.Flags&mqwire.RequestAnswer == 0:
+		return violation("messages were requested on handle %d, which is not an open queue", request.Handle)
+	case err == nil && g.plain != nil:
+		return violation("messages were requested during a get")
+	case err == nil:
+		err = g.request(request)
+	}
+	if request.Flags&mqwire.RequestAnswer != 0 {
+		v.notify(segment.Header, &mqwire.Notification{Handle: request.Handle, Note: mqwire.NoteAnswer, Value: int32(object.ReasonOf(err))})
+	}
+	return nil
+}
+
+// request returns NoMessageAvailable if the client has nothing to take yet.
+func (g *getter) request(request *mqwire.Request) error {
+	if request.Flags&mqwire.NewSelection == 0 {
+		request.Selection = g.want.Selection
+	}
+	g.want = *request
+	g.renewWindow()
+	// A message that crossed the request on the wire is the answer to it.
+	if crossed := g.index != 0 && g.lastGlobal-request.GlobalIndex > 0; !crossed || g.consumers[g.role] == nil {
+		g.v.listeners.release(g)
+		if g.forListener() {
+			g.v.listeners.line = append(g.v.listeners.line, g)
+		}
+		g.begin()
+	}
+	if g.forListener() {
+		g.v.serveListeners()
+		return nil
+	}
+	g.serve()
+	if !g.waiting {
+		return nil
+	}
+	if request.Flags&mqwire.RequestAnswer != 0 {
+		if g.waiting = false; request.Flags&mqwire.RequestLapses != 0 {
+			g.window = 0
+		}
+		g.serve()
+	}
+	return object.NoMessageAvailable
+}
+
+func (g *getter) push(out *mqwire.AsyncMessage) {
+	v := g.v
+	v.globalIndex++
+	g.index++
+	g.lastGlobal = v.globalIndex
+	out.Handle, out.Index, out.GlobalIndex, out.SelectionIndex = g.h.id, g.index, v.globalIndex, g.want.Selection.Index
+	if g.index == 1 {
+		out.ResolvedName, _ = g.h.target.Resolved()
+	}
+	if g.forListener() && len(g.ahead) == 0 {
+		v.listeners.busy = g
+	}
+	v.send(v.header(mqwire.TypeAsyncMessage, mqwire.AsyncRequest), out)
+}
+
+// listeners is the state of a conversation's callbacks.
+type listeners struct {
+	running bool
+	// allowed says that the client lets messages join its unit of work.
+	allowed bool
+	// busy has a message that its callback has not finished with. No other may
+	// be sent meanwhile, or the callback's commit would consume that one unseen.
+	busy *getter
+	// line holds the getters of the callbacks, the longest waiting first.
+	line []*getter
+}
+
+func (l *listeners) ready() bool { return l.running && l.allowed && l.busy == nil }
+
+// release takes a getter out of the line, once its callback has returned.
+func (l *listeners) release(g *getter) {
+	if l.busy == g {
+		l.busy = nil
+	}
+	l.line = slices.DeleteFunc(l.line, func(other *getter) bool { return other == g })
+}
+
+func (v *conversation) serveListeners() {
+	for _, g := range v.listeners.line {
+		g.serve()
+	}
+}
+
+func (v *conversation) notification(segment *mqwire.Segment) error {
+	var note mqwire.Notification
+	if err := segment.Decode(&note); err != nil {
+		return err
+	}
+	l := &v.listeners
+	switch note.Note {
+	case mqwire.NoteConnectionState:
+		l.running, l.allowed = note.Value == mqwire.ListenersRunning, false
+	case mqwire.NoteTransactionAllowed:
+		if l.allowed = true; note.Value == v.globalIndex {
+			l.busy = nil
+		}
+	case mqwire.NoteTransactionRevoked:
+		l.allowed = false
+	case mqwire.NoteQueueState:
+		if h := v.handles[note.Handle]; h != nil && h.getter != nil && h.getter.forListener() && note.Value != mqwire.ListenerActive {
+			h.getter.waiting, h.getter.window = false, 0
+		}
+	}
+	v.serveListeners()
+	if segment.Flags&mqwire.FlagConfirm != 0 {
+		v.notify(segment.Header, &mqwire.Notification{Handle: note.Handle, Note: note.Note.Reply()})
+	}
+	return nil
+}
+
+func (v *conversation) notify(question mqwire.Header, note *mqwire.Notification) {
+	v.send(answer(question, mqwire.TypeNotification, mqwire.FlagWhole), note)
+}

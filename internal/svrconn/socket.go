@@ -1,0 +1,173 @@
+// Package svrconn serves MQ clients: it is the server-connection channel, and
+// translates their protocol into calls on the core. docs/protocols/mq.md
+// describes the dialogue.
+//
+// A socket carries conversations, each of which is one connection to the core.
+// One goroutine reads the socket and answers what it can at once. What happens
+// later, such as the end of a commit or the arrival of a message, is posted to
+// the socket's mailbox, so that reading never waits for the disk. One lock
+// guards the socket with all its conversations.
+package svrconn
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"net"
+	"sync"
+
+	"github.com/waybillmq/waybill/internal/mqwire"
+	"github.com/waybillmq/waybill/internal/qmgr"
+)
+
+// Serve talks with one client until the connection or ctx ends, and closes conn.
+// A deadline on conn bounds the handshake: it is lifted once a client is admitted.
+func Serve(ctx context.Context, conn net.Conn, link qmgr.Link, manager *qmgr.Manager, logger *slog.Logger) {
+	watched := &watchedConn{Conn: conn}
+	s := &socket{
+		conn: watched, link: link, manager: manager, logger: logger.With("client", link.Address),
+		in: mqwire.NewReader(watched), out: mqwire.NewWriter(watched),
+		mailbox:       mailbox{signal: make(chan struct{}, 1)},
+		done:          make(chan struct{}),
+		conversations: map[uint32]*conversation{},
+	}
+	defer context.AfterFunc(ctx, func() { conn.Close() })()
+	defer s.close()
+	s.workers.Go(s.serveMailbox)
+	s.report(s.read())
+}
+
+// socket is one network connection.
+type socket struct {
+	conn    *watchedConn
+	link    qmgr.Link
+	manager *qmgr.Manager
+	logger  *slog.Logger
+	in      *mqwire.Reader
+	mailbox mailbox
+	done    chan struct{} // closed when reading has ended
+	workers sync.WaitGroup
+
+	// mu is taken by enter, and guards the rest.
+	mu  sync.Mutex
+	out *mqwire.Writer
+	// terms is nil until the ends have agreed.
+	terms *mqwire.InitialData
+	// compatible holds the credentials of a client in compatibility mode.
+	compatible    mqwire.Credentials
+	conversations map[uint32]*conversation
+}
+
+// errRefused ends a connection whose refusal has been logged.
+var errRefused = errors.New("the channel was refused")
+
+func (s *socket) read() error {
+	for {
+		segment, err := s.in.Read()
+		if err == nil {
+			err = s.process(segment)
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+func (s *socket) process(segment *mqwire.Segment) (err error) {
+	s.enter()
+	// Answers to segments that came together leave together.
+	defer func() { s.leave(err != nil || !s.in.Ready()) }()
+
+	switch {
+	case s.terms == nil && segment.Type == mqwire.TypeInitialData:
+		return s.negotiate(segment)
+	case s.terms == nil:
+		return violation("a segment of type 0x%02X came before the channel was agreed", segment.Type)
+	case segment.Type == mqwire.TypeUserID:
+		return s.noteUserID(segment)
+	case segment.Type == mqwire.TypeSocketAction:
+		return s.act(segment)
+	case segment.Type == mqwire.TypeHeartbeat:
+		if segment.Flags&mqwire.FlagConfirm != 0 {
+			s.out.Send(answer(segment.Header, mqwire.TypeHeartbeat, 0))
+		}
+		return nil
+	case segment.Type == mqwire.TypeStatus && segment.Flags&mqwire.FlagClosing != 0:
+		return io.EOF
+	}
+	v := s.conversations[segment.Conversation]
+	if v == nil {
+		return violation("conversation %d has not been started", segment.Conversation)
+	}
+	s.conn.countCall()
+	return v.process(segment)
+}
+
+// answer returns the header of the answer to a segment.
+func answer(question mqwire.Header, t mqwire.Type, flags mqwire.Flags) mqwire.Header {
+	return mqwire.Header{Scope: question.Scope, Conversation: question.Conversation, Request: question.Request, Type: t, Flags: flags}
+}
+
+// violation describes well-formed data that has no place in the dialogue.
+func violation(format string, args ...any) error {
+	return fmt.Errorf("%w: %s", mqwire.ErrMalformed, fmt.Sprintf(format, args...))
+}
+
+func (s *socket) act(segment *mqwire.Segment) error {
+	var action mqwire.SocketAction
+	if err := segment.Decode(&action); err != nil {
+		return err
+	}
+	v := s.conversations[action.Conversation]
+	switch {
+	case action.Action == mqwire.EndConversation:
+		if v != nil {
+			v.end()
+		}
+	case action.Action != mqwire.StartConversation:
+		return violation("socket action %d is unknown", action.Action)
+	case v != nil:
+		return violation("conversation %d was started twice", action.Conversation)
+	case len(s.conversations) >= int(s.terms.Conversations):
+		return violation("more than the agreed %d conversations were started", s.terms.Conversations)
+	default:
+		v = s.start(mqwire.Conversation, action.Conversation)
+		action.Action = mqwire.ConversationStarted
+		s.out.Send(v.header(mqwire.TypeSocketAction, 0), &action)
+	}
+	return nil
+}
+
+// report logs why the connection ended, unless that was in good order.
+func (s *socket) report(err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	connected := false
+	for _, v := range s.conversations {
+		connected = connected || v.core != nil
+	}
+	switch {
+	case errors.Is(err, mqwire.ErrMalformed):
+		s.logger.Warn("Ended an MQ connection that sent invalid data", "id", "AMQ9207E", "cause", err)
+	case s.conn.timedOut.Load():
+		s.logger.Warn("Ended an MQ connection that answered no heartbeat", "id", "AMQ9259E")
+	case errors.Is(err, errRefused), errors.Is(err, net.ErrClosed):
+	case connected:
+		s.logger.Warn("An MQ client went away without disconnecting; its uncommitted work is backed out", "id", "AMQ9209E", "cause", err)
+	case !errors.Is(err, io.EOF):
+		s.logger.Info("An MQ connection ended with no client connected", "cause", err)
+	}
+}
+
+func (s *socket) close() {
+	s.conn.Close()
+	close(s.done)
+	s.mu.Lock()
+	for _, v := range s.conversations {
+		v.end()
+	}
+	s.mu.Unlock()
+	s.workers.Wait()
+}

@@ -1,0 +1,55 @@
+package svrconn
+
+import (
+	"net"
+	"sync/atomic"
+	"time"
+
+	"github.com/waybillmq/waybill/internal/mqwire"
+	"github.com/waybillmq/waybill/internal/qmgr"
+)
+
+// watchedConn counts traffic and notes signs of life, which spares each read a deadline.
+type watchedConn struct {
+	net.Conn
+	alive, timedOut atomic.Bool
+
+	reads, bytesRead     atomic.Int64
+	writes, bytesWritten atomic.Int64
+	calls, lastCallNanos atomic.Int64
+}
+
+func (c *watchedConn) Read(p []byte) (int, error) {
+	n, err := c.Conn.Read(p)
+	c.reads.Add(1)
+	c.bytesRead.Add(int64(n))
+	c.alive.Store(true)
+	return n, err
+}
+
+func (c *watchedConn) Write(p []byte) (int, error) {
+	n, err := c.Conn.Write(p)
+	c.writes.Add(1)
+	c.bytesWritten.Add(int64(n))
+	// A client that is slowly taking a long message cannot be asked for a heartbeat.
+	if n >= mqwire.MinSegment {
+		c.alive.Store(true)
+	}
+	return n, err
+}
+
+func (c *watchedConn) countCall() {
+	c.calls.Add(1)
+	c.lastCallNanos.Store(time.Now().UnixNano())
+}
+
+// traffic needs no lock, as the terms stay the same once a client is connected.
+func (s *socket) traffic() qmgr.Traffic {
+	c := s.conn
+	return qmgr.Traffic{
+		Calls: c.calls.Load(), LastCall: time.Unix(0, c.lastCallNanos.Load()),
+		BytesSent: c.bytesWritten.Load(), BytesReceived: c.bytesRead.Load(),
+		SegmentsSent: c.writes.Load(), SegmentsReceived: c.reads.Load(),
+		MaxConversations: int(s.terms.Conversations), HeartbeatSeconds: int(s.terms.HeartbeatSeconds),
+	}
+}

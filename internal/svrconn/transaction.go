@@ -1,0 +1,73 @@
+package svrconn
+
+import (
+	"github.com/waybillmq/waybill/internal/mqwire"
+	"github.com/waybillmq/waybill/internal/object"
+	"github.com/waybillmq/waybill/internal/qmgr"
+)
+
+// transaction holds a connection's units of work.
+type transaction struct {
+	// single takes one put or get outside syncpoint, and is committed at once.
+	single *qmgr.Unit
+	local  *qmgr.Unit
+	// branch, between an XA start and its end, stands in for local.
+	branch *qmgr.Unit
+	// unscanned is what remains of an XA recovery scan.
+	unscanned []qmgr.XID
+	// doomed says that an asynchronous put under syncpoint has failed.
+	doomed bool
+	// groupsBefore is where the handles stood in their message groups when the unit began.
+	groupsBefore map[*groupPosition]groupPosition
+}
+
+func (t *transaction) unit(syncpoint bool) *qmgr.Unit {
+	switch {
+	case !syncpoint:
+		return t.single
+	case t.branch != nil:
+		return t.branch
+	default:
+		return t.local
+	}
+}
+
+// finishLocal commits or backs out the local unit of work, and sets the reply.
+func (v *conversation) finishLocal(commit bool, reply *mqwire.Call) {
+	if commit && !v.doomed {
+		v.local.CommitThen(v.await(func(err error) { setOutcome(reply, err) }))
+	} else {
+		err := v.local.BackOut()
+		if commit {
+			err = object.BackedOut
+		}
+		setOutcome(reply, err)
+		for position, before := range v.groupsBefore {
+			*position = before
+		}
+	}
+	v.doomed, v.groupsBefore = false, nil
+}
+
+func (v *conversation) commit(segment *mqwire.Segment) error  { return v.syncpoint(segment, true) }
+func (v *conversation) backout(segment *mqwire.Segment) error { return v.syncpoint(segment, false) }
+
+func (v *conversation) syncpoint(segment *mqwire.Segment, commit bool) error {
+	reply := &mqwire.Call{}
+	if v.branch != nil {
+		setOutcome(reply, object.EnvironmentError)
+	} else {
+		v.finishLocal(commit, reply)
+	}
+	v.reply(segment.Header, reply)
+	return nil
+}
+
+// disconnect commits, as the MQI says that an orderly end does.
+func (v *conversation) disconnect(segment *mqwire.Segment) error {
+	reply := &mqwire.Call{}
+	v.finishLocal(true, reply)
+	v.inTurn(v.detach)
+	v.reply(segment.Header, reply)
+	return nil
+}

@@ -1,0 +1,137 @@
+package svrconn
+
+import (
+	"errors"
+
+	"github.com/waybillmq/waybill/internal/mqwire"
+	"github.com/waybillmq/waybill/internal/qmgr"
+)
+
+func (v *conversation) xa(segment *mqwire.Segment) error {
+	call := &mqwire.XACall{}
+	if err := segment.Decode(call); err != nil {
+		return err
+	}
+	call.Result = mqwire.XAOK
+	switch segment.Type {
+	case mqwire.TypeXARecover:
+		return v.recoverBranches(segment, call)
+	case mqwire.TypeXAOpen, mqwire.TypeXAClose:
+	case mqwire.TypeXAComplete: // no call is ever left running
+		call.Result = mqwire.XAOutOfOrder
+	default:
+		var xid mqwire.XID
+		if err := segment.Decode(&mqwire.XACall{}, &xid); err != nil {
+			return err
+		}
+		v.actOnBranch(segment.Type, call, qmgr.XID(xid))
+	}
+	v.reply(segment.Header, call)
+	return nil
+}
+
+// actOnBranch sets the call's result, at the latest when its turn comes.
+func (v *conversation) actOnBranch(verb mqwire.Type, call *mqwire.XACall, xid qmgr.XID) {
+	if verb == mqwire.TypeXAStart {
+		call.Result = v.startBranch(xid, call.Flags)
+		return
+	}
+	branch, err := v.core.Branch(xid)
+	switch {
+	case err != nil:
+		call.Result = xaResult(err)
+	case verb == mqwire.TypeXAEnd:
+		call.Result = v.endBranch(branch)
+	case branch == v.branch, verb == mqwire.TypeXAForget: // no branch ends heuristically
+		call.Result = mqwire.XAOutOfOrder
+	default:
+		// These wait for the disk, which the socket's other conversations need not.
+		done := v.await(func(error) {})
+		v.socket.workers.Go(func() {
+			defer v.socket.contain()
+			call.Result = decideBranch(branch, verb, call.Flags&mqwire.XAOnePhase != 0)
+			done(nil)
+		})
+	}
+}
+
+func (v *conversation) startBranch(xid qmgr.XID, flags mqwire.XAFlags) mqwire.XAResult {
+	find := v.core.BeginBranch
+	switch {
+	case v.branch != nil:
+		return mqwire.XAOutOfOrder
+	case v.local.Size() > 0 || v.doomed:
+		return mqwire.XAOutside
+	case flags&(mqwire.XAJoin|mqwire.XAResume) != 0:
+		find = v.core.Branch
+	}
+	branch, err := find(xid)
+	if err == nil && branch.Prepared() {
+		return mqwire.XAOutOfOrder
+	}
+	v.branch = branch
+	return xaResult(err)
+}
+
+// endBranch also accepts a branch that is suspended.
+func (v *conversation) endBranch(branch *qmgr.Unit) mqwire.XAResult {
+	if branch != v.branch {
+		return mqwire.XAOK
+	}
+	doomed := v.doomed
+	v.branch, v.doomed, v.groupsBefore = nil, false, nil
+	if doomed && branch.BackOut() == nil {
+		return mqwire.XARolledBack
+	}
+	return mqwire.XAOK
+}
+
+func decideBranch(branch *qmgr.Unit, verb mqwire.Type, onePhase bool) mqwire.XAResult {
+	switch {
+	case verb == mqwire.TypeXARollback:
+		return xaResult(branch.BackOut())
+	case verb == mqwire.TypeXACommit && onePhase == branch.Prepared():
+		return mqwire.XAOutOfOrder
+	case verb == mqwire.TypeXACommit:
+		return xaResult(branch.Commit())
+	}
+	readOnly, err := branch.Prepare()
+	if readOnly {
+		return mqwire.XAReadOnly
+	}
+	return xaResult(err)
+}
+
+func xaResult(err error) mqwire.XAResult {
+	switch {
+	case err == nil:
+		return mqwire.XAOK
+	case errors.Is(err, qmgr.ErrUnknownBranch):
+		return mqwire.XAUnknownXID
+	case errors.Is(err, qmgr.ErrDuplicateBranch):
+		return mqwire.XADuplicate
+	case errors.Is(err, qmgr.ErrBranchState):
+		return mqwire.XAOutOfOrder
+	default: // the outcome is open, so the coordinator must try again
+		return mqwire.XAUnavailable
+	}
+}
+
+// recoverBranches returns the next part of a scan of the prepared branches.
+func (v *conversation) recoverBranches(segment *mqwire.Segment, call *mqwire.XACall) error {
+	var room mqwire.Word
+	if err := segment.Decode(&mqwire.XACall{}, &room); err != nil {
+		return err
+	}
+	if call.Flags&mqwire.XAStartScan != 0 {
+		v.unscanned = v.core.Recover()
+	}
+	xids := make(mqwire.XIDs, min(max(int(room), 0), len(v.unscanned)))
+	for i := range xids {
+		xids[i] = mqwire.XID(v.unscanned[i])
+	}
+	v.unscanned = v.unscanned[len(xids):]
+	call.Result = mqwire.XAResult(len(xids))
+	v.reply(segment.Header, call, &xids)
+	return nil
+}
