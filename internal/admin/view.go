@@ -49,14 +49,11 @@ type view struct {
 }
 
 func (v *view) nothing(c *Command) error {
-	reason, subject := cmp.Or(v.none, object.UnknownObjectName), c.Spec.Noun
-	if c.Name != "" {
-		subject += "(" + c.Name + ")"
-	}
+	wanted := "'" + cmp.Or(c.Name, "*") + "'"
 	if c.Where != nil {
-		subject += " with that WHERE condition"
+		wanted += " and the WHERE condition"
 	}
-	return object.Errorf(reason, "nothing to show for %s: not found", subject)
+	return object.Errorf(cmp.Or(v.none, object.UnknownObjectName), "not found: no %s matches %s", c.Spec.Noun, wanted)
 }
 
 // present drops the rows that the command's filter rejects and chooses the

@@ -1,6 +1,7 @@
 package object
 
 import (
+	"cmp"
 	"encoding/hex"
 	"fmt"
 	"slices"
@@ -169,10 +170,18 @@ func (a *Attr) Check(t Type, v Value) error {
 		}
 	}
 	if a.Support == Refused && !v.Equal(a.Default(t)) {
-		return Errorf(FunctionNotSupported, "Waybill does not support %s (%s), so it must be left as %s(%s)",
-			a.Name, strings.ToLower(a.Doc[:1])+a.Doc[1:], a.Name, a.Format(a.Default(t)))
+		return Errorf(FunctionNotSupported, "Waybill does not support %s (%s), so it must be left %s",
+			a.Name, a.subject(), cmp.Or(a.Format(a.Default(t)), "blank"))
 	}
 	return nil
+}
+
+// subject returns Doc as part of a sentence.
+func (a *Attr) subject() string {
+	if unicode.IsUpper(rune(a.Doc[1])) {
+		return a.Doc
+	}
+	return strings.ToLower(a.Doc[:1]) + a.Doc[1:]
 }
 
 func (a *Attr) checkInt(t Type, n int) error {

@@ -56,8 +56,11 @@ func expectIn(t *testing.T, text string, parts ...string) {
 	}
 }
 
-var varying = regexp.MustCompile(`\d{4}-\d\d-\d\d|\d\d\.\d\d\.\d\d|[0-9A-F]{48}`)
-var processID = regexp.MustCompile(`PID\(\d+\) *`)
+// What differs from run to run is masked in the expected reports.
+var (
+	varying   = regexp.MustCompile(`\d{4}-\d\d-\d\d|\d\d\.\d\d\.\d\d|[0-9A-F]{48}`)
+	processID = regexp.MustCompile(`PID\(\d+\) *`)
+)
 
 func TestScriptsGiveTheirReports(t *testing.T) {
 	scripts, _ := filepath.Glob("testdata/*.mqsc")
