@@ -167,10 +167,15 @@ func notFound(in catalog, name string, t object.Type) error {
 	return object.Errorf(reason, "%s %s does not exist%s", t.Noun(), name, hint)
 }
 
-// IsNotFound reports whether err says that there is no such object.
+// IsNotFound reports whether err says that there is no such object, or no status of it.
 func IsNotFound(err error) bool {
-	reason := object.ReasonOf(err)
-	return reason == object.NoneFound || reason == object.UnknownObjectName || reason == object.ChannelNotFound || reason == object.NoSubscription
+	switch object.ReasonOf(err) {
+	case object.UnknownObjectName, object.ChannelNotFound, object.NoSubscription, object.NoneFound,
+		object.ChannelStatusNotFound, object.ListenerStatusNotFound, object.TopicStringNotFound:
+		return true
+	default:
+		return false
+	}
 }
 
 // unlessIgnored returns err, which says that there was nothing to do, unless

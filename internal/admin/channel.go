@@ -170,6 +170,23 @@ func socketFields(conversations []qmgr.ConnStatus) []Field {
 		},
 		stamp(object.ChannelStartDate, object.ChannelStartTime, first.Started),
 		TLSFields(first.Client.TLS),
+		trafficFields(first.Client),
+	)
+}
+
+func trafficFields(client qmgr.Client) []Field {
+	if client.Traffic == nil {
+		return nil
+	}
+	t := client.Traffic()
+	return append(stamp(object.LastMessageDate, object.LastMessageTime, t.LastCall),
+		number(object.Messages, int(t.Calls)),
+		number(object.BytesSent, int(t.BytesSent)),
+		number(object.BytesReceived, int(t.BytesReceived)),
+		number(object.BuffersSent, int(t.SegmentsSent)),
+		number(object.BuffersReceived, int(t.SegmentsReceived)),
+		number(object.MaxConversations, t.MaxConversations),
+		number(object.Heartbeat, t.HeartbeatSeconds),
 	)
 }
 

@@ -26,7 +26,6 @@ type server struct {
 	core     *qmgr.Manager
 	admin    *admin.Admin
 	log      *slog.Logger
-	conn     *qmgr.Conn
 	requests chan request
 }
 
@@ -40,11 +39,12 @@ type request struct {
 // until stop is called. Whoever may put there may inquire; only an
 // administrator may change anything.
 func Serve(core *qmgr.Manager, a *admin.Admin, log *slog.Logger) (stop func(), err error) {
+	// This connection is how DISPLAY CONN and QMSTATUS know that the server runs.
 	conn, err := core.Connect(qmgr.Client{Protocol: qmgr.Internal, Application: admin.CommandServer})
 	if err != nil {
 		return nil, fmt.Errorf("start the command server: %w", err)
 	}
-	s := &server{core: core, admin: a, log: log, conn: conn, requests: make(chan request, maxWaiting)}
+	s := &server{core: core, admin: a, log: log, requests: make(chan request, maxWaiting)}
 	stopWatching := core.Watch(func(event qmgr.Event) {
 		if event.Action == qmgr.Defined && event.Definition.Name == object.CommandQueue {
 			s.attach()
@@ -102,8 +102,7 @@ func (s *server) handle(ctx context.Context, r request) {
 	})
 	// A response carries only the reason's number, so the words go to the log.
 	// Monitors ask all day for status that is not there, which is no fault.
-	if reason := object.ReasonOf(err); err != nil && !admin.IsNotFound(err) && reason != object.ChannelStatusNotFound &&
-		reason != object.ListenerStatusNotFound && reason != object.TopicStringNotFound {
+	if err != nil && !admin.IsNotFound(err) {
 		s.log.Warn("a PCF command failed", "user", r.sender.User, "error", err)
 	}
 	if r.ReplyToQueue == "" {
@@ -114,15 +113,20 @@ func (s *server) handle(ctx context.Context, r request) {
 	}
 }
 
+// reply puts with the sender's rights, so that naming a reply queue gains it none.
 func (s *server) reply(ctx context.Context, r request, bodies [][]byte) error {
-	h, err := s.conn.Open(qmgr.OpenRequest{Queue: r.ReplyToQueue, QMgr: r.ReplyToQMgr, Access: qmgr.Output})
+	conn, err := s.core.ConnectAs(r.sender, admin.CommandServer)
 	if err != nil {
 		return err
 	}
-	defer h.Close()
+	defer conn.Close()
+	h, err := conn.Open(qmgr.OpenRequest{Queue: r.ReplyToQueue, QMgr: r.ReplyToQMgr, Access: qmgr.Output})
+	if err != nil {
+		return err
+	}
 	ctx, cancel := context.WithTimeout(ctx, fullPatience)
 	defer cancel()
-	unit := s.conn.Begin()
+	unit := conn.Begin()
 	for len(bodies) > 0 {
 		err := unit.Put(h, r.replyWith(bodies[0]), qmgr.PutOptions{})
 		if err == nil {
