@@ -68,7 +68,8 @@ func (s *socket) findChannel(proposal *mqwire.InitialData) (object.Definition, m
 func counterOffer(proposal mqwire.InitialData, channel object.Definition) mqwire.InitialData {
 	terms := proposal
 	terms.Objections, terms.Product, terms.CCSID = 0, product, uint16(message.UTF8)
-	terms.Refused = proposal.Capabilities & declined
+	// The Java client offers the others again however often they are refused.
+	terms.Refused = proposal.Capabilities & mqwire.CanMultiplexGets
 	terms.Capabilities &^= declined
 	terms.Conversations = min(max(proposal.Conversations, 0), int32(channel.Int(object.SharedConversations)))
 
