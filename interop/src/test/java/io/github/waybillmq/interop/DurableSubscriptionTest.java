@@ -37,9 +37,11 @@ class DurableSubscriptionTest extends EachClientTest {
         useOwnServer();
         subscribeAndLeave();
         put(topic, "a", "b");
-        Session session = session(connectAs(clientId), SESSION_TRANSACTED);
-        expect(session.createDurableSubscriber(topic, NAME), "a");
-        session.commit();
+        try (Connection connection = connectAs(clientId)) {
+            Session session = session(connection, SESSION_TRANSACTED);
+            expect(session.createDurableSubscriber(topic, NAME), "a");
+            session.commit();
+        }
 
         server.crashAndRestart();
         put(topic, "c");
