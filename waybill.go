@@ -15,6 +15,7 @@ import (
 	"strings"
 
 	"github.com/waybillmq/waybill/internal/admin"
+	"github.com/waybillmq/waybill/internal/admin/pcf"
 	"github.com/waybillmq/waybill/internal/errlog"
 	"github.com/waybillmq/waybill/internal/home"
 	"github.com/waybillmq/waybill/internal/listener"
@@ -146,6 +147,11 @@ func (s *Server) assemble(cfg Config) error {
 		return err
 	}
 	s.admin = admin.New(s.core, admin.Config{Listeners: s.ports})
+	stopCommands, err := pcf.Serve(s.core, s.admin, s.log)
+	if err != nil {
+		return err
+	}
+	s.onClose(infallible(stopCommands))
 	if err := s.applyScripts(scripts); err != nil {
 		return err
 	}

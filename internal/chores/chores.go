@@ -41,6 +41,9 @@ func Purge(ctx context.Context, conn *qmgr.Conn, job Job) (Result, error) {
 // Move puts messages on another queue, whole, and takes them off their own. It
 // stops at the first that the other queue refuses, so that their order is kept.
 func Move(ctx context.Context, conn *qmgr.Conn, job Job, to string) (Result, error) {
+	if to == "" {
+		return Result{}, errors.New("name the queue to move the messages to")
+	}
 	s := sweep{Job: job, conn: conn, mustOpen: address{queue: to}}
 	s.route = func(m *message.Message) (*message.Message, address, error) {
 		moved := *m
