@@ -62,10 +62,13 @@ class AcknowledgeTest extends EachClientTest {
 
     @ParameterizedTest
     @ValueSource(ints = {CLIENT_ACKNOWLEDGE, SESSION_TRANSACTED})
-    void listenerThatThrowsGetsTheNextMessage(int mode) throws Exception {
+    void listenerThatThrowsSettlesNothing(int mode) throws Exception {
+        // JMS says that the next message comes. IBM's client first calls the listener again with the message it
+        // still holds: no backout and no second delivery cross the wire.
+        List<String> texts = client() == Client.IBM ? List.of("a", "a", "b", "c") : List.of("a", "b", "c");
         try (Connection connection = connect()) {
             BlockingQueue<Message> heard = listenAndThrowOnce(session(connection, mode).createConsumer(queue));
-            for (String expected : List.of("a", "b", "c")) {
+            for (String expected : texts) {
                 assertEquals(expected, text(Await.next(heard)));
             }
         }
