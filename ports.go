@@ -13,9 +13,6 @@ import (
 	"github.com/waybillmq/waybill/internal/object"
 )
 
-// defaultListenerPort is what PORT(0) means on a LISTENER.
-const defaultListenerPort = 1414
-
 // ports holds the network sockets: those of the Config, and those of running
 // LISTENER objects. It implements admin.Listeners.
 //
@@ -118,7 +115,7 @@ func (p *ports) close() {
 
 // Start starts a LISTENER. One on the Config's MQ port adopts that socket.
 func (p *ports) Start(def object.Definition) error {
-	addr, err := listener.Resolve(cmp.Or(def.Text(object.IPAddress), p.bind), cmp.Or(def.Int(object.Port), defaultListenerPort))
+	addr, err := listener.Resolve(cmp.Or(def.Text(object.IPAddress), p.bind), cmp.Or(def.Int(object.Port), object.DefaultPort))
 	if err != nil {
 		return err
 	}

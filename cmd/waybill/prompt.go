@@ -20,8 +20,17 @@ func newPrompt() *prompt {
 	editor := liner.NewLiner()
 	editor.SetCtrlCAborts(true)
 	editor.SetTabCompletionStyle(liner.TabPrints)
-	editor.SetCompleter(mqsc.Complete)
+	editor.SetCompleter(complete)
 	return &prompt{editor: editor}
+}
+
+// complete also ends a word that is certain, so that the next can be typed.
+func complete(line string) []string {
+	candidates := mqsc.Complete(line)
+	if len(candidates) == 1 && !strings.HasSuffix(candidates[0], "(") {
+		candidates[0] += " "
+	}
+	return candidates
 }
 
 func (p *prompt) Read(into []byte) (int, error) {

@@ -79,9 +79,10 @@ func run(commandLine []string) int {
 	return 1
 }
 
+// complain prints any text on standard error.
 func complain(text string) {
-	for line := range strings.Lines(text) {
-		fmt.Fprintln(os.Stderr, printable.Line(strings.TrimSuffix(line, "\n")))
+	if text != "" {
+		fmt.Fprintln(os.Stderr, printable.Text(strings.TrimRight(text, "\n")))
 	}
 }
 
