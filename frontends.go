@@ -4,17 +4,22 @@ import (
 	"context"
 	"net"
 
+	"github.com/waybillmq/waybill/internal/openwire"
 	"github.com/waybillmq/waybill/internal/qmgr"
 	"github.com/waybillmq/waybill/internal/svrconn"
 )
 
 // serveClients connects the front ends to the ports.
 func (s *Server) serveClients() {
-	hangUp := func(context.Context, net.Conn) {}
-	s.ports.serve(s.serveMQ, hangUp)
+	openWire := openwire.NewServer(s.core, s.log)
+	s.ports.serve(s.serveMQ, func(ctx context.Context, conn net.Conn) { openWire.Serve(ctx, conn, linkOf(conn)) })
 	s.onClose(infallible(s.ports.close))
 }
 
 func (s *Server) serveMQ(ctx context.Context, conn net.Conn) {
-	svrconn.Serve(ctx, conn, qmgr.Link{Address: conn.RemoteAddr().String(), Loopback: true}, s.core, s.log)
+	svrconn.Serve(ctx, conn, linkOf(conn), s.core, s.log)
+}
+
+func linkOf(conn net.Conn) qmgr.Link {
+	return qmgr.Link{Address: conn.RemoteAddr().String(), Loopback: true}
 }

@@ -1,0 +1,126 @@
+package openwire
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/waybillmq/waybill/internal/openwire/wire"
+)
+
+var errUnmatchedAck = errors.New("it acknowledges messages that are no longer with their consumer")
+
+// onMessageAck passes over an acknowledgement that matches nothing, since a
+// failover client sends stale ones. In a transaction, that fails the commit.
+func (cl *client) onMessageAck(ack *wire.MessageAck) (err error) {
+	k := cl.consumer(ack.ConsumerID)
+	consumes := ack.Kind == wire.AckStandard || ack.Kind == wire.AckIndividual
+	if consumes && ack.TransactionID != nil && (k == nil || k.holdsMessages()) {
+		t, err := cl.transaction(ack.TransactionID)
+		if err != nil {
+			return err
+		}
+		if err = errUnmatchedAck; k != nil {
+			err = k.acknowledge(ack, t)
+		}
+		if err != nil {
+			t.fail(err)
+		}
+		return nil
+	}
+	if k != nil {
+		err = k.acknowledge(ack, nil)
+	}
+	switch {
+	case err != nil && !errors.Is(err, errUnmatchedAck):
+		return err
+	case ack.ResponseRequired:
+		cl.acks.CommitThen(cl.responder(&ack.Header))
+		return errAnswersLater
+	}
+	return nil
+}
+
+// holdsMessages is false for consumers whose acknowledgements only return credit.
+func (k *consumer) holdsMessages() bool { return !k.info.Browser && !k.advisory }
+
+// acknowledge applies an acknowledgement, in t if that is not nil.
+func (k *consumer) acknowledge(ack *wire.MessageAck, t *transaction) error {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	defer k.maybeResume()
+	l := &k.ledger
+	switch {
+	case k.info.Browser:
+		l.remove(0, l.find(ack.Last)+1)
+		return nil
+	case ack.Kind == wire.AckDelivered || ack.Kind == wire.AckRedelivered:
+		k.client.core.Seen(deliveriesOf(l.markSeen(l.find(ack.Last)))...)
+		return nil
+	}
+	start, end, ok := l.span(ack)
+	if !ok {
+		return errUnmatchedAck
+	}
+	if err := k.settle(ack, l.sent[start:end], t); err != nil {
+		k.client.core.Seen(deliveriesOf(l.markSeen(end - 1))...) // they stay, and must not use up the prefetch
+		return err
+	}
+	l.remove(start, end)
+	return nil
+}
+
+func (k *consumer) settle(ack *wire.MessageAck, entries []entry, t *transaction) error {
+	unit := k.client.acks
+	switch {
+	case t != nil:
+		if err := t.unit.Ack(deliveriesOf(entries)...); err != nil {
+			return err
+		}
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		t.acked = append(t.acked, ackedRun{k, slices.Clone(entries)})
+		return nil
+	case ack.Kind == wire.AckStandard || ack.Kind == wire.AckIndividual:
+		return unit.Ack(deliveriesOf(entries)...)
+	case ack.Kind == wire.AckExpired:
+		return unit.Expire(deliveriesOf(entries)...)
+	case ack.Kind != wire.AckPoison:
+		return unsupported("a network bridge's acknowledgements", "connect applications to it directly")
+	}
+
+	cause := "the consumer gave up on the message"
+	if c := ack.PoisonCause; c != nil {
+		cause = c.Class + ": " + c.Message
+	}
+	// A failover client poisons what it takes for a duplicate. A message that was
+	// never sent before is none: it only has an earlier one's id, as MQ allows.
+	if e := entries[0]; len(entries) == 1 && e.delivery.BackoutCount == 0 && !e.disguised && strings.Contains(cause, "duplicate delivery") {
+		k.ledger.unsent = append(k.ledger.unsent, entry{delivery: e.delivery, source: e.source, disguised: true})
+		k.wake()
+		return nil
+	}
+	return unit.Poison(cause, deliveriesOf(entries)...)
+}
+
+// maybeResume wakes a starved pump once it has room for a batch. A client
+// acknowledges by the time it has used two thirds of its prefetch, so an eighth
+// is sure to come.
+func (k *consumer) maybeResume() {
+	if k.starved && k.room() > k.prefetch/8 {
+		k.starved = false
+		k.wake()
+	}
+}
+
+// restore gives the consumer back what a transaction had acknowledged, or
+// returns it to its queue if the consumer has closed.
+func (k *consumer) restore(entries []entry) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if k.closed {
+		k.client.core.Return(deliveriesOf(entries)...)
+		return
+	}
+	k.ledger.restore(entries)
+}

@@ -1,0 +1,296 @@
+package openwire
+
+import (
+	"errors"
+	"fmt"
+	"sync"
+
+	"github.com/waybillmq/waybill/internal/openwire/wire"
+	"github.com/waybillmq/waybill/internal/qmgr"
+)
+
+// The votes of a prepare.
+const (
+	voteOK       = 0
+	voteReadOnly = 3
+)
+
+// transaction is a local transaction or an XA branch. Any connection may work
+// in a branch, hence the lock.
+type transaction struct {
+	unit  *qmgr.Unit
+	xid   *qmgr.XID // nil for a local one
+	owner *client   // that began a branch
+
+	mu sync.Mutex
+	// failure is why it cannot commit: an asynchronous command in it failed.
+	failure error
+	// acked goes back to its consumers on rollback, as the client redelivers from its own buffer.
+	acked []ackedRun
+	// A failover client replays a transaction's sends but not its
+	// acknowledgements. To commit the one without the other would double a message.
+	replayed, sent, mayHaveReceived bool
+}
+
+type ackedRun struct {
+	consumer *consumer
+	entries  []entry
+}
+
+func (t *transaction) fail(err error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.failure == nil {
+		t.failure = err
+	}
+}
+
+// obstacle returns why the transaction must roll back, if it must.
+func (t *transaction) obstacle() error {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.failure == nil && t.replayed && len(t.acked) == 0 && (t.mayHaveReceived || !t.sent) {
+		return errors.New("the connection broke, and acknowledgements may have been lost with it")
+	}
+	return t.failure
+}
+
+func xidOf(id *wire.XATransactionID) qmgr.XID {
+	return qmgr.XID{Format: id.Format, Global: string(id.Global), Branch: string(id.Branch)}
+}
+
+// transaction finds one that has begun and not ended.
+func (cl *client) transaction(id wire.TransactionID) (*transaction, error) {
+	switch id := id.(type) {
+	case *wire.LocalTransactionID:
+		if t := cl.transactions[id.Value]; t != nil {
+			return t, nil
+		}
+		return nil, transactionRolledBack.errorf("transaction %d has not begun on this connection", id.Value)
+	case *wire.XATransactionID:
+		return cl.branch(xidOf(id))
+	}
+	return nil, missing("transaction id")
+}
+
+func (cl *client) branch(xid qmgr.XID) (*transaction, error) {
+	unit, err := cl.core.Branch(xid)
+	if err != nil {
+		return nil, asXA(err)
+	}
+	s := cl.server
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	if t := s.branches[xid]; t != nil && t.unit == unit {
+		return t, nil
+	}
+	if !unit.Prepared() {
+		return nil, xaError{xaProtocol, errors.New("the branch was begun by a client of another protocol, and is not prepared")}
+	}
+	return &transaction{unit: unit, xid: &xid}, nil // it has outlived its connection
+}
+
+// asXA gives an error of the core its XA code.
+func asXA(err error) error {
+	switch {
+	case err == nil:
+		return nil
+	case errors.Is(err, qmgr.ErrUnknownBranch):
+		return xaError{xaUnknownBranch, err}
+	case errors.Is(err, qmgr.ErrBranchState):
+		return xaError{xaProtocol, err}
+	}
+	return xaError{xaUnavailable, err}
+}
+
+func (cl *client) onTransactionInfo(info *wire.TransactionInfo) error {
+	switch info.Operation {
+	case wire.Begin:
+		return cl.begin(info.TransactionID)
+	case wire.Recover:
+		return cl.recoverBranches(&info.Header)
+	case wire.End:
+		_, err := cl.transaction(info.TransactionID)
+		return err
+	case wire.Forget:
+		return nil // no branch is ever completed heuristically
+	case wire.CommitOnePhase:
+		cl.replaying = false
+	}
+
+	t, err := cl.transaction(info.TransactionID)
+	_, local := info.TransactionID.(*wire.LocalTransactionID)
+	switch {
+	case err != nil && local && info.Operation == wire.Rollback:
+		return nil
+	case err != nil:
+		return err
+	case info.Operation == wire.Rollback:
+		cl.forget(info.TransactionID)
+		return t.rollback()
+	case info.Operation == wire.CommitOnePhase, info.Operation == wire.CommitTwoPhase && t.unit.Prepared():
+		return cl.commit(info, t)
+	case info.Operation == wire.Prepare && !local:
+		return cl.prepare(info, t)
+	}
+	return xaError{xaProtocol, fmt.Errorf("transaction operation %d does not apply now", info.Operation)}
+}
+
+func (cl *client) begin(id wire.TransactionID) error {
+	switch id := id.(type) {
+	case *wire.LocalTransactionID:
+		if cl.transactions[id.Value] == nil {
+			cl.transactions[id.Value] = &transaction{unit: cl.core.Begin(), replayed: cl.replaying}
+		}
+		return nil
+	case *wire.XATransactionID:
+		xid, s := xidOf(id), cl.server
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		unit, err := cl.core.BeginBranch(xid)
+		if errors.Is(err, qmgr.ErrDuplicateBranch) {
+			return nil // join and resume look the same as start
+		}
+		if err == nil {
+			s.branches[xid] = &transaction{unit: unit, xid: &xid, owner: cl, replayed: cl.replaying}
+		}
+		return asXA(err)
+	}
+	return missing("transaction id")
+}
+
+func (cl *client) forget(id wire.TransactionID) {
+	switch id := id.(type) {
+	case *wire.LocalTransactionID:
+		delete(cl.transactions, id.Value)
+	case *wire.XATransactionID:
+		cl.server.mu.Lock()
+		defer cl.server.mu.Unlock()
+		delete(cl.server.branches, xidOf(id))
+	}
+}
+
+// checkCommit rolls back a transaction that cannot commit, and says why.
+func (cl *client) checkCommit(id wire.TransactionID, t *transaction) error {
+	cause := t.obstacle()
+	if cause == nil || t.unit.Prepared() {
+		return nil
+	}
+	cl.forget(id)
+	if err := t.rollback(); err != nil {
+		return err
+	}
+	err := transactionRolledBack.errorf("the transaction was rolled back: %v", cause)
+	if t.xid != nil {
+		return xaError{xaRolledBack, err}
+	}
+	return err
+}
+
+func (cl *client) commit(info *wire.TransactionInfo, t *transaction) error {
+	if err := cl.checkCommit(info.TransactionID, t); err != nil {
+		return err
+	}
+	cl.forget(info.TransactionID)
+	respond := cl.responder(&info.Header)
+	if t.xid == nil {
+		t.unit.CommitThen(respond)
+	} else {
+		t.unit.CommitThen(func(err error) { respond(asXA(err)) })
+	}
+	return errAnswersLater
+}
+
+func (cl *client) prepare(info *wire.TransactionInfo, t *transaction) error {
+	if err := cl.checkCommit(info.TransactionID, t); err != nil {
+		return err
+	}
+	readOnly, err := t.unit.Prepare()
+	if err != nil {
+		return asXA(err)
+	}
+	vote := int32(voteOK)
+	if readOnly {
+		vote = voteReadOnly
+		cl.forget(info.TransactionID)
+	}
+	cl.post(&wire.IntegerResponse{Response: wire.Response{Request: info.CommandID}, Result: vote})
+	return errAnswersLater
+}
+
+func (t *transaction) rollback() error {
+	if err := t.unit.Rollback(); err != nil {
+		return asXA(err)
+	}
+	t.mu.Lock()
+	acked := t.acked
+	t.acked = nil
+	t.mu.Unlock()
+
+	byConsumer := map[*consumer][]entry{}
+	for _, run := range acked {
+		byConsumer[run.consumer] = append(byConsumer[run.consumer], run.entries...)
+	}
+	for k, entries := range byConsumer {
+		k.restore(entries)
+	}
+	return nil
+}
+
+// abandonTransactions rolls back all that a closing connection began, except what is prepared.
+func (cl *client) abandonTransactions() {
+	var abandoned []*transaction
+	for _, t := range cl.transactions {
+		abandoned = append(abandoned, t)
+	}
+	s := cl.server
+	s.mu.Lock()
+	for xid, t := range s.branches {
+		if t.owner == cl {
+			abandoned = append(abandoned, t)
+			delete(s.branches, xid)
+		}
+	}
+	s.mu.Unlock()
+	for _, t := range abandoned {
+		if !t.unit.Prepared() {
+			_ = t.rollback() // it fails only if another connection has just ended the branch
+		}
+	}
+}
+
+func (cl *client) recoverBranches(request *wire.Header) error {
+	xids := cl.core.Recover()
+	response := &wire.DataArrayResponse{Response: wire.Response{Request: request.CommandID}, Data: []wire.Structure{}}
+	for _, xid := range xids[:min(len(xids), wire.MaxElements)] { // a transaction manager scans again
+		response.Data = append(response.Data, &wire.XATransactionID{Format: xid.Format, Global: []byte(xid.Global), Branch: []byte(xid.Branch)})
+	}
+	cl.post(response)
+	return errAnswersLater
+}
+
+// sendInTransaction puts a send in its transaction, unless reading it gave the error bad.
+func (cl *client) sendInTransaction(w *wire.Message, p *producer, s *send, bad error) error {
+	t, err := cl.transaction(w.TransactionID)
+	if err != nil {
+		return err
+	}
+	if t.replayed && w.ProducerID != nil {
+		t.mu.Lock()
+		t.sent, t.mayHaveReceived = true, t.mayHaveReceived || cl.hasConsumers(w.ProducerID.Session)
+		t.mu.Unlock()
+	}
+	if err = bad; err == nil {
+		err = p.put(cl, t.unit, s)
+	}
+	switch {
+	case err == nil, cl.replaying && errors.Is(err, qmgr.ErrBranchState): // a prepared branch has it already
+		return nil
+	case !w.ResponseRequired:
+		t.fail(err)
+		return nil
+	case bad == nil && s.isSeveral():
+		t.fail(err)
+	}
+	return err
+}
