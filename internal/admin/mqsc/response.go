@@ -64,7 +64,7 @@ func (f *fault) response() Response {
 	if reason == object.FunctionNotSupported {
 		return failure(f.err)
 	}
-	text := fmt.Sprintf("AMQ8405I: Syntax error at line %d, column %d: %s.\n", f.line, f.column, object.DetailOf(f.err))
+	text := fmt.Sprintf("AMQ8405I: Syntax error at line %d, column %d: %s.\n", f.line, f.column, printable.Line(object.DetailOf(f.err)))
 	return Response{SyntaxError, reason, text}
 }
 
