@@ -19,7 +19,6 @@ import java.util.SplittableRandom;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
-import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.activemq.ActiveMQConnectionFactory;
@@ -32,11 +31,12 @@ import org.junit.jupiter.api.Timeout;
 class CrashTest {
     private static final int ROUNDS = Integer.getInteger("crash.rounds", 5);
     private static final long SEED = Long.getLong("crash.seed", 1);
-    private static final int LONGEST_ROUND_MS = 400;
+    private static final int MOST_STEPS_IN_A_ROUND = 1000;
     private static final int LARGEST_UNIT = 8;
 
     private final CrashLedger ledger = new CrashLedger();
     private final AtomicInteger ids = new AtomicInteger();
+    private final AtomicInteger steps = new AtomicInteger();
     private final ExecutorService threads = Executors.newCachedThreadPool();
     private Waybill server;
     private String work;
@@ -80,17 +80,17 @@ class CrashTest {
     private void loadAndKill(SplittableRandom random) throws Exception {
         killing = false;
         killed = false;
-        Semaphore connected = new Semaphore(0);
+        steps.set(0);
         List<Future<?>> workers = new ArrayList<>();
         for (Client client : EachClientTest.clients().toList()) {
-            workers.add(repeat(client, AUTO_ACKNOWLEDGE, Worker::sendOne, random.split(), connected));
+            workers.add(repeat(client, AUTO_ACKNOWLEDGE, Worker::sendOne, random.split()));
             for (Step step : List.<Step>of(Worker::sendSome, Worker::moveSome, Worker::moveSome)) {
-                workers.add(repeat(client, SESSION_TRANSACTED, step, random.split(), connected));
+                workers.add(repeat(client, SESSION_TRANSACTED, step, random.split()));
             }
         }
-        Await.until("the workers connect",
-                () -> connected.availablePermits() == workers.size() || workers.stream().anyMatch(Future::isDone));
-        Thread.sleep(random.nextInt(LONGEST_ROUND_MS));
+        // Counting steps, not time, gives a slow machine as much to lose as a fast one.
+        int goal = random.nextInt(MOST_STEPS_IN_A_ROUND);
+        Await.until("the workers make progress", () -> steps.get() >= goal || workers.stream().anyMatch(Future::isDone));
         killing = true;
         server.kill();
         killed = true;
@@ -99,12 +99,12 @@ class CrashTest {
         }
     }
 
-    private Future<?> repeat(Client client, int mode, Step step, SplittableRandom random, Semaphore connected) {
+    private Future<?> repeat(Client client, int mode, Step step, SplittableRandom random) {
         return threads.submit(() -> {
             try (Worker worker = new Worker(client, mode, random)) {
-                connected.release();
                 while (!killed) {
                     step.run(worker);
+                    steps.incrementAndGet();
                 }
             } catch (JMSException e) {
                 if (!killing) {

@@ -79,7 +79,8 @@ public final class JoramAdmin implements Admin {
     public void createQueue(String name) {
         bindings.put(name, () -> {
             server.mqsc("DEFINE QLOCAL('" + name + "') REPLACE");
-            return client.queue(name);
+            // IBM's client adds the queue manager to a reply queue's name, which the suite expects back unchanged.
+            return client.queue(client == Client.IBM ? "queue://" + Waybill.QMGR + "/" + name : name);
         });
     }
 

@@ -11,6 +11,7 @@ import junit.framework.TestSuite;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.objectweb.jtests.jms.framework.PubSubTestCase;
 
 /** The JORAM JMS conformance suite, unchanged, through each client. */
 class JoramTest {
@@ -35,7 +36,11 @@ class JoramTest {
             "topic.TemporaryTopicTest");
 
     /** Tests that no server can pass with this client, each with the reason. */
-    private static final Map<String, String> EXCLUSIONS = Map.of();
+    private static final Map<String, String> EXCLUSIONS = Map.of(
+            "IBM testJMSReplyTo_2",
+            "the client presents a temporary reply queue as a plain Queue, though its header comes back unchanged",
+            "IBM testCreateDurableConnectionConsumerOnQueueConnection",
+            "the suite passes a null session pool, and the client refuses that before making the expected check");
 
     static List<Arguments> cases() throws ClassNotFoundException {
         List<Arguments> cases = new ArrayList<>();
@@ -54,6 +59,10 @@ class JoramTest {
         String exclusion = EXCLUSIONS.get(client + " " + test.getName());
         assumeTrue(exclusion == null, exclusion);
         JoramAdmin.CLIENT.set(client);
-        test.runBare();
+        // These tests all use the same client ids, which IBM's client allows only once in a JVM.
+        boolean usesClientIds = client == Client.IBM && test instanceof PubSubTestCase;
+        synchronized (usesClientIds ? PubSubTestCase.class : test) {
+            test.runBare();
+        }
     }
 }
