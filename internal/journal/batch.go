@@ -9,16 +9,15 @@ import (
 // side file is a run of records alone. Integers are little-endian.
 //
 //	batch header                               record
-//	 0  checksum of bytes 4 to 43               0  checksum of the rest
+//	 0  checksum of bytes 4 to 35               0  checksum of the rest
 //	 4  magic                                   4  length of the payload
 //	 8  where the next batch is                 8  payload
 //	12  length of the records
 //	16  checksum of their checksums
 //	20  index, counting from 1
-//	28  term; 0 on a single node
-//	36  highest index known to be synced
+//	28  highest index known to be synced
 const (
-	batchHeaderSize  = 44
+	batchHeaderSize  = 36
 	recordHeaderSize = 8
 	batchMagic       = "\xd7WBb"
 
@@ -50,7 +49,6 @@ type batchHeader struct {
 	length uint32
 	digest uint32
 	index  uint64
-	term   uint64
 	synced uint64
 }
 
@@ -82,8 +80,7 @@ func (f format) sealBatch(batch []byte, p position, link link, synced uint64) ba
 	le.PutUint32(batch[12:], h.length)
 	le.PutUint32(batch[16:], h.digest)
 	le.PutUint64(batch[20:], h.index)
-	le.PutUint64(batch[28:], h.term)
-	le.PutUint64(batch[36:], h.synced)
+	le.PutUint64(batch[28:], h.synced)
 	le.PutUint32(batch, f.checksum(p.file, p.offset, batch[4:batchHeaderSize]))
 	return h
 }
@@ -99,8 +96,7 @@ func (f format) parseHeader(data []byte, file FileID, offset uint32) (batchHeade
 		length: le.Uint32(data[12:]),
 		digest: le.Uint32(data[16:]),
 		index:  le.Uint64(data[20:]),
-		term:   le.Uint64(data[28:]),
-		synced: le.Uint64(data[36:]),
+		synced: le.Uint64(data[28:]),
 	}
 	return h, h.link <= linkNextSegment
 }

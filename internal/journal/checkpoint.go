@@ -8,7 +8,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	v "github.com/waybillmq/waybill/internal/varcodec"
 	"github.com/waybillmq/waybill/internal/vfs"
 )
 
@@ -20,50 +19,6 @@ const (
 	measureEvery    = time.Second
 )
 
-// checkpoint is the content of the checkpoint file: one record, whose payload
-// holds these fields in order.
-type checkpoint struct {
-	start    position         // where replay begins
-	needs    map[FileID]int64 // the live bytes in each file that manifest refers to
-	manifest []byte
-}
-
-func (f format) encodeCheckpoint(c checkpoint) []byte {
-	record := appendRecord(nil, func(b []byte) []byte {
-		b = v.AppendUint(b, c.start.file)
-		b = v.AppendUint(b, c.start.offset)
-		b = v.AppendUint(b, c.start.index)
-		b = v.AppendCount(b, len(c.needs))
-		for _, id := range slices.Sorted(maps.Keys(c.needs)) {
-			b = v.AppendInt(v.AppendUint(b, id), c.needs[id])
-		}
-		return append(b, c.manifest...)
-	})
-	f.sealRecord(record, 0, 0)
-	return record
-}
-
-func (f format) readCheckpoint(fs vfs.FS) (checkpoint, error) {
-	data, err := vfs.ReadFile(fs, checkpointName)
-	if err != nil {
-		return checkpoint{}, missingAsDamage(err, fs.Path(checkpointName))
-	}
-	record, ok := f.parseRecord(data, 0, 0)
-	r := v.NewReader(record.payload)
-	c := checkpoint{start: position{FileID(r.Uint()), uint32(r.Uint()), r.Uint()}, needs: map[FileID]int64{}}
-	for range r.Count() {
-		id := FileID(r.Uint())
-		c.needs[id] = r.Int()
-	}
-	c.manifest = r.Rest()
-	if !ok || r.Err() != nil {
-		return checkpoint{}, &DamageError{
-			Path: fs.Path(checkpointName), Problem: "its checksum is wrong, or the format file beside it has changed",
-		}
-	}
-	return c, nil
-}
-
 // checkpointer is the state of checkpointing and reclaiming.
 type checkpointer struct {
 	wanted    chan struct{}
@@ -73,6 +28,9 @@ type checkpointer struct {
 	side    *Side
 	changes uint64          // Journal.changes as of the last checkpoint
 	victims map[FileID]bool // sparse files for the next checkpoint to empty
+	// forceNext has files freed that an image kept, even if nothing has changed since.
+	forceNext bool
+	images    int // while any is open, no file is freed
 }
 
 // RequestCheckpoint asks for a checkpoint soon.
@@ -92,7 +50,7 @@ func (j *Journal) checkpointLoop() {
 		select {
 		case <-j.checkpoints.wanted:
 		case <-ticker.C:
-			if time.Since(last) < checkpointEvery && !j.Full() {
+			if time.Since(last) < checkpointEvery && !j.Space().Full {
 				continue
 			}
 		case <-j.failed:
@@ -114,10 +72,16 @@ func (j *Journal) checkpointLoop() {
 
 // Checkpoint saves the state, if it has changed, and frees the files that it no longer needs.
 func (j *Journal) Checkpoint() error {
+	j.checkpoints.mu.Lock()
+	defer j.checkpoints.mu.Unlock()
+	return j.checkpoint(false)
+}
+
+// checkpoint is called with the checkpointer locked.
+func (j *Journal) checkpoint(force bool) error {
 	c := &j.checkpoints
-	c.mu.Lock()
-	defer c.mu.Unlock()
 	defer j.space.measure()
+	force, c.forceNext = force || c.forceNext, false
 
 	victims := c.victims
 	c.victims = nil
@@ -130,7 +94,7 @@ func (j *Journal) Checkpoint() error {
 
 	j.applyMu.Lock()
 	start, changes := j.applied, j.changes
-	if err := j.Err(); err != nil || changes == c.changes && len(victims) == 0 {
+	if err := j.Err(); err != nil || changes == c.changes && len(victims) == 0 && !force {
 		j.applyMu.Unlock()
 		return err
 	}
@@ -164,7 +128,7 @@ func (j *Journal) Checkpoint() error {
 // the sparse ones for the next to empty.
 func (j *Journal) reclaim(saved checkpoint) (freed int, err error) {
 	sizes, err := listFiles(j.fs)
-	if err != nil {
+	if err != nil || j.checkpoints.images > 0 {
 		return 0, err
 	}
 	side := j.checkpoints.side
@@ -182,7 +146,7 @@ func (j *Journal) reclaim(saved checkpoint) (freed int, err error) {
 		}
 		delete(sizes, id)
 	}
-	j.checkpoints.victims = pickVictims(sizes, saved.needs, j.space.segmentSize, j.Full())
+	j.checkpoints.victims = pickVictims(sizes, saved.needs, j.space.segmentSize, j.Space().Full)
 	return freed, nil
 }
 

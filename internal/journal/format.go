@@ -84,9 +84,15 @@ func readFormat(fs vfs.FS) (format, error) {
 	if err != nil {
 		return format{}, err
 	}
+	return parseFormat(fs, text)
+}
+
+// parseFormat reads the format that text starts with.
+func parseFormat(fs vfs.FS, text []byte) (format, error) {
+	const longest = 128
 	var f format
 	var version int
-	_, err = fmt.Sscanf(string(text), formatLayout, &version, &f.segmentSize, &f.secret)
+	_, err := fmt.Sscanf(string(text[:min(len(text), longest)]), formatLayout, &version, &f.segmentSize, &f.secret)
 	if version > FormatVersion {
 		return format{}, fmt.Errorf("the store %s has format %d, and this Waybill reads formats up to %d: "+
 			"run the newer release that wrote it; nothing was changed", fs.Path(""), version, FormatVersion)

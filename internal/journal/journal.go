@@ -109,6 +109,10 @@ func Open(options Options) (*Journal, error) {
 	if err != nil {
 		return nil, err
 	}
+	return newJournal(options, format), nil
+}
+
+func newJournal(options Options, format format) *Journal {
 	j := &Journal{
 		fs:      options.FS,
 		logger:  options.Logger,
@@ -123,7 +127,7 @@ func Open(options Options) (*Journal, error) {
 	j.progress = sync.NewCond(&j.mu)
 	j.space = newSpace(options, format.segmentSize)
 	j.checkpoints.wanted = make(chan struct{}, 1)
-	return j, nil
+	return j
 }
 
 // Start brings state up to date with the store, and begins to take records.

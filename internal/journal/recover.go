@@ -15,7 +15,6 @@ import (
 var firstPosition = position{file: 1, index: 1}
 
 // openFormat reads the format file, first creating the store if there is none.
-// The format file is written last, so a crash on the way leaves no store.
 func openFormat(dir vfs.FS, segmentSize uint32) (format, error) {
 	f, err := readFormat(dir)
 	if !errors.Is(err, fs.ErrNotExist) {
@@ -26,15 +25,25 @@ func openFormat(dir vfs.FS, segmentSize uint32) (format, error) {
 	}
 
 	f = newFormat(segmentSize)
-	file, err := newSpace(Options{FS: dir}, segmentSize).newSegment(firstPosition.file)
+	return f, f.create(dir, nil, nil)
+}
+
+// create makes dir a store with an empty log and that checkpoint.
+func (f format) create(dir vfs.FS, manifest []byte, needs map[FileID]int64) error {
+	file, err := newSpace(Options{FS: dir}, f.segmentSize).newSegment(firstPosition.file)
 	if err != nil {
-		return f, err
+		return err
 	}
 	file.Close()
-	if err := vfs.WriteFile(dir, checkpointName, f.encodeCheckpoint(checkpoint{start: firstPosition})); err != nil {
-		return f, err
+	return f.finishStore(dir, f.encodeCheckpoint(checkpoint{start: firstPosition, needs: needs, manifest: manifest}))
+}
+
+// finishStore writes the format file last, so that a crash on the way leaves no store.
+func (f format) finishStore(dir vfs.FS, checkpoint []byte) error {
+	if err := vfs.WriteFile(dir, checkpointName, checkpoint); err != nil {
+		return err
 	}
-	return f, vfs.WriteFile(dir, formatName, f.text())
+	return vfs.WriteFile(dir, formatName, f.text())
 }
 
 // holdsRecords tells a store that has lost its format file from one that was never finished.
@@ -110,7 +119,10 @@ func (j *Journal) replay(p position) (*segmentReader, position, error) {
 		if err != nil {
 			return nil, p, err
 		}
-		if p, err = j.replaySegment(segment, p); err == nil && p.file == segment.id {
+		if err = j.checkLength(segment, p); err == nil {
+			p, err = j.replayBatches(segment, p)
+		}
+		if err == nil && p.file == segment.id {
 			return segment, p, nil
 		}
 		// The process may have ended between writing the link and syncing it.
@@ -124,10 +136,15 @@ func (j *Journal) replay(p position) (*segmentReader, position, error) {
 	}
 }
 
-func (j *Journal) replaySegment(segment *segmentReader, p position) (position, error) {
+func (j *Journal) checkLength(segment *segmentReader, p position) error {
 	if segment.size < int64(max(j.format.segmentSize, p.offset)) {
-		return p, j.files.damage(p.file, uint32(segment.size), "the file ends early")
+		return j.files.damage(p.file, uint32(segment.size), "the file ends early")
 	}
+	return nil
+}
+
+// replayBatches returns the position after the segment's last whole batch.
+func (j *Journal) replayBatches(segment *segmentReader, p position) (position, error) {
 	for p.file == segment.id {
 		header, records, ok, err := segment.batchAt(p)
 		if !ok {
@@ -148,45 +165,47 @@ func (j *Journal) replaySegment(segment *segmentReader, p position) (position, e
 // batch shows that the missing one had been synced. Otherwise it is a torn tail,
 // which nobody was told about: that is set aside and erased.
 func (j *Journal) endLog(last *segmentReader, end position, sizes map[FileID]int64) error {
+	tornEnd, err := j.findTornEnd(last, end, sizes)
+	if err != nil || tornEnd <= int64(end.offset) {
+		return err
+	}
+	return j.setAside(last, end, tornEnd)
+}
+
+// findTornEnd returns how far the writes after end reach, or a DamageError.
+func (j *Journal) findTornEnd(last *segmentReader, end position, sizes map[FileID]int64) (int64, error) {
 	damage := j.files.damage(end.file, end.offset, "a batch that was synced has a wrong checksum")
 	for id := range sizes {
 		if id.isSide() || id <= end.file {
 			continue
 		}
-		if written, err := j.hasBatches(id); err != nil || written {
-			return cmp.Or(err, damage)
+		if _, written, err := j.firstBatch(id); err != nil || written {
+			return 0, cmp.Or(err, damage)
 		}
 	}
 
 	tornEnd := int64(end.offset)
 	for from := tornEnd; ; {
 		header, at, ok, err := last.nextHeader(from)
-		if err != nil {
-			return err
-		}
 		if !ok {
-			break
+			return tornEnd, err
 		}
 		if header.synced >= end.index {
-			return damage
+			return 0, damage
 		}
 		from = int64(at.offset) + batchHeaderSize
 		tornEnd = min(max(tornEnd, from+int64(header.length)), last.size)
 	}
-	if tornEnd <= int64(end.offset) {
-		return nil
-	}
-	return j.setAside(last, end, tornEnd)
 }
 
-func (j *Journal) hasBatches(id FileID) (bool, error) {
+func (j *Journal) firstBatch(id FileID) (p position, found bool, err error) {
 	segment, err := j.format.openSegment(j.fs, id)
 	if err != nil {
-		return false, err
+		return p, false, err
 	}
 	defer segment.file.Close()
-	_, _, found, err := segment.nextHeader(0)
-	return found, err
+	_, p, found, err = segment.nextHeader(0)
+	return p, found, err
 }
 
 func (j *Journal) setAside(last *segmentReader, end position, tornEnd int64) error {

@@ -30,6 +30,7 @@ type space struct {
 	quota       int64
 
 	room atomic.Int64 // what Admit may still grant; an estimate between measurements
+	used atomic.Int64
 	full atomic.Bool
 
 	mu     sync.Mutex
@@ -65,8 +66,20 @@ func (j *Journal) Admit(size int) bool {
 	return false
 }
 
-// Full reports whether the store is refusing messages for lack of space.
-func (j *Journal) Full() bool { return j.space.full.Load() }
+// Space is the state of a store's disk, as of the last few seconds.
+type Space struct {
+	Used int64
+	// Room is how many more bytes of messages fit.
+	Room int64
+	// Full means that messages are being refused.
+	Full bool
+}
+
+// Space returns the state of the disk.
+func (j *Journal) Space() Space {
+	s := j.space
+	return Space{Used: s.used.Load(), Room: max(s.room.Load(), 0), Full: s.full.Load()}
+}
 
 // measure renews the estimate of room, and the reserve file if there is room for it.
 func (s *space) measure() {
@@ -94,6 +107,7 @@ func (s *space) measure() {
 		s.makeReserve()
 	}
 	s.room.Store(room)
+	s.used.Store(used)
 
 	// A margin keeps the log from flapping at the edge.
 	full := room < s.segmentSize/4

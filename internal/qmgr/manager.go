@@ -99,6 +99,11 @@ func Open(config Config) (*Manager, error) {
 	if err != nil {
 		return nil, err
 	}
+	return Run(st, config)
+}
+
+// Run is Open for a store that has begun. It closes the store if it fails.
+func Run(st *store.Store, config Config) (*Manager, error) {
 	m := &Manager{
 		name:         config.Name,
 		logger:       config.Logger,
@@ -194,6 +199,9 @@ func (m *Manager) Failed() <-chan struct{} { return m.store.Journal().Failed() }
 
 // Err returns the disk's failure, if there was one.
 func (m *Manager) Err() error { return m.store.Journal().Err() }
+
+// Space returns the state of the store's disk.
+func (m *Manager) Space() journal.Space { return m.store.Journal().Space() }
 
 // Sync waits until every commit started so far has taken effect.
 func (m *Manager) Sync() error { return storeError(m.store.Journal().Sync()) }

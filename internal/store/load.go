@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/waybillmq/waybill/internal/journal"
-	"github.com/waybillmq/waybill/internal/msgcodec"
 	"github.com/waybillmq/waybill/message"
 )
 
@@ -222,9 +221,5 @@ func (s *Store) readBody(at journal.Location) (*message.Message, error) {
 	if err != nil {
 		return nil, err
 	}
-	encoded, err := encodedMessage(record)
-	if err != nil {
-		return nil, err
-	}
-	return msgcodec.Decode(encoded)
+	return decodeBody(record)
 }

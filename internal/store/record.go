@@ -49,9 +49,9 @@ func (s machine) Replay(payload []byte, at journal.Location) error {
 	case kindDeliveries:
 		return s.replayDeliveries(r)
 	case kindChange:
-		apply = s.readChange(r).apply
+		apply = s.gap.distrust(s.readChange(r)).apply
 	case kindPrepare:
-		apply = (&prepareRecord{xid: r.Text(), change: s.readChange(r)}).apply
+		apply = (&prepareRecord{xid: r.Text(), change: s.gap.distrust(s.readChange(r))}).apply
 	case kindResolve:
 		apply = (&resolveRecord{store: s.Store, xid: r.Text(), commit: r.Bool()}).apply
 	case kindStart:
@@ -90,14 +90,13 @@ func (s *Store) stageAt(id bodyID, at journal.Location) {
 	s.staged[id] = at
 }
 
-// encodedMessage returns the message part of a body record.
-func encodedMessage(record []byte) ([]byte, error) {
+func decodeBody(record []byte) (*message.Message, error) {
 	r := v.NewReader(record)
 	if byte(r.Uint()) != kindBody {
 		r.Fail(v.ErrMalformed)
 	}
 	r.Uint()
-	return r.Rest(), r.Err()
+	return msgcodec.Decode(r.Rest())
 }
 
 type changeRecord Change

@@ -178,7 +178,10 @@ func (snap *snapshot) Done() {
 	}
 }
 
-func (s machine) Restore(manifest []byte) error {
+func (s machine) Restore(manifest []byte) error { return s.restore(manifest, func(*Queue) {}) }
+
+// restore shows each queue to check before anything else uses it.
+func (s *Store) restore(manifest []byte, check func(*Queue)) error {
 	r := v.NewReader(manifest)
 	s.lastQueue.Store(r.Uint())
 	s.lastBody.Store(r.Uint())
@@ -191,7 +194,9 @@ func (s machine) Restore(manifest []byte) error {
 	}
 	s.sends.read(r)
 	for range r.Count() {
-		s.register(s.readQueue(r))
+		q := s.readQueue(r)
+		check(q)
+		s.register(q)
 	}
 	for n := r.Count(); n > 0 && r.Err() == nil; n-- {
 		xid, steps := r.Text(), v.NewReader(r.Bytes())

@@ -1,8 +1,6 @@
 package store
 
 import (
-	"maps"
-
 	"github.com/waybillmq/waybill/internal/journal"
 )
 
@@ -10,7 +8,7 @@ import (
 // the earlier one left open, except prepared transactions.
 type startRecord struct {
 	store *Store
-	done  chan error
+	done  func(error)
 }
 
 func (r *startRecord) AppendTo(b []byte) []byte { return append(b, kindStart) }
@@ -19,7 +17,7 @@ func (r *startRecord) Durable(_ journal.Location, err error) {
 	if err == nil {
 		err = r.store.applyStart()
 	}
-	r.done <- err
+	r.done(err)
 }
 
 func (s *Store) applyStart() error {
@@ -30,7 +28,12 @@ func (s *Store) applyStart() error {
 			awaited[id] = true
 		}
 	}
-	maps.DeleteFunc(s.staged, func(id bodyID, _ journal.Location) bool { return !awaited[id] })
+	for id, at := range s.staged {
+		if !awaited[id] {
+			delete(s.staged, id)
+			s.gap.addOrphan(at)
+		}
+	}
 	s.mu.Unlock()
 
 	for _, q := range s.allQueues() {

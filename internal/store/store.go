@@ -34,7 +34,7 @@ type Table uint8
 
 // Store is an open store. It is safe for concurrent use.
 type Store struct {
-	journal *journal.Journal
+	journal Log
 	logger  *slog.Logger
 
 	// mu guards the maps below. It is never held together with a queue's lock.
@@ -58,17 +58,53 @@ type Store struct {
 	running  atomic.Bool
 	sweeping sync.RWMutex // read-locked by each sweep, so that Close can wait
 	expired  func([]Claim) bool
+
+	// gap is set once a salvage has had to skip records.
+	gap *gap
 }
 
 // Open recovers the store, or creates one in an empty directory.
 func Open(options Options) (*Store, error) {
-	const cacheLimit = 16 << 20
 	j, err := journal.Open(options.Journal)
 	if err != nil {
 		return nil, err
 	}
+	s := New(j, options)
+	if err := j.Start(s.State()); err != nil {
+		return nil, err
+	}
+	if err := s.Begin(); err != nil {
+		_ = j.Close() // the first error says more
+		return nil, err
+	}
+	return s, nil
+}
+
+// Log is where a store keeps its records: a journal, or one that is replicated.
+// Its methods are those of journal.Journal.
+type Log interface {
+	Append(record journal.Record, urgency journal.Urgency)
+	Note(encode func([]byte) []byte)
+	Flush() error
+	Throttle()
+	Sync() error
+	Read(at journal.Location) ([]byte, error)
+	Admit(size int) bool
+	Space() journal.Space
+	RequestCheckpoint()
+	Checkpoint() error
+	Image() (*journal.Image, error)
+	Failed() <-chan struct{}
+	Err() error
+	Close() error
+}
+
+// New returns an empty store. The log's owner fills it through State, and calls
+// Begin before any other use.
+func New(log Log, options Options) *Store {
+	const cacheLimit = 16 << 20
 	s := &Store{
-		journal:  j,
+		journal:  log,
 		logger:   options.Journal.Logger,
 		queues:   map[QueueID]*Queue{},
 		rows:     map[Table]map[string][]byte{},
@@ -78,16 +114,15 @@ func Open(options Options) (*Store, error) {
 	}
 	s.memory.limit = cmp.Or(options.MemoryLimit, DefaultMemoryLimit)
 	s.cache.limit = cacheLimit
-	if err := j.Start(machine{s}); err != nil {
-		return nil, err
-	}
-	started := &startRecord{store: s, done: make(chan error, 1)}
-	j.Append(started, journal.Urgent)
-	if err := <-started.done; err != nil {
-		_ = j.Close() // the first error says more
-		return nil, err
-	}
-	return s, nil
+	return s
+}
+
+// State returns the store as its log sees it.
+func (s *Store) State() journal.State { return machine{s} }
+
+// Begin ends whatever the last process to use the store left open.
+func (s *Store) Begin() error {
+	return await(func(done func(error)) { s.journal.Append(&startRecord{store: s, done: done}, journal.Urgent) })
 }
 
 // Run starts to expire messages and to release delayed ones.
@@ -118,7 +153,7 @@ func (s *Store) Close() error {
 }
 
 // Journal gives access to the state of the disk, and to Sync.
-func (s *Store) Journal() *journal.Journal { return s.journal }
+func (s *Store) Journal() Log { return s.journal }
 
 // Queue returns the queue with that id, or nil.
 func (s *Store) Queue(id QueueID) *Queue {

@@ -49,18 +49,26 @@ func ReadFile(fs FS, name string) ([]byte, error) {
 	return data, err
 }
 
-// TempSuffix ends the name of a file that WriteFile has not finished.
+// TempSuffix ends the name of a file that Replace has not finished.
 const TempSuffix = ".tmp"
 
-// WriteFile replaces a file durably. After a crash it has the old content or the new.
+// WriteFile is Replace with the content at hand.
 func WriteFile(fs FS, name string, data []byte) error {
+	return Replace(fs, name, func(file File) error {
+		_, err := file.WriteAt(data, 0)
+		return err
+	})
+}
+
+// Replace writes a file durably. After a crash it has the old content or the new.
+func Replace(fs FS, name string, fill func(File) error) error {
 	file, err := fs.Create(name + TempSuffix)
 	if err != nil {
 		return err
 	}
 	defer file.Close()
 
-	if _, err := file.WriteAt(data, 0); err != nil {
+	if err := fill(file); err != nil {
 		return err
 	}
 	if err := file.Sync(); err != nil {
