@@ -61,6 +61,8 @@ func (a *Admin) stopChannel(c *Command) ([]Row, error) {
 	changed := false
 	switch {
 	case err != nil:
+	case state.Int == object.ChannelStopped && byHost:
+		err = object.Errorf(object.ParameterConflict, "STATUS(STOPPED) bars every client of the channel, so it cannot go with CONNAME")
 	case state.Int == object.ChannelStopped || !hasState && !byHost:
 		d, changed, err = a.setStopped(c, object.Yes)
 	case !byHost:

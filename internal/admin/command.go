@@ -6,7 +6,6 @@
 package admin
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -59,7 +58,7 @@ func (c *Command) SelectType(subtype int) error {
 // CheckType reports a type that must be selected before anything is Set.
 func (c *Command) CheckType() error {
 	if c.Spec.sets && c.Type == 0 {
-		return object.Errorf(object.ParameterMissing, "%s needs %s, one of %s", c, c.Spec.TypeAttr(), strings.Trim(fmt.Sprint(c.Spec.Types), "[]"))
+		return object.Errorf(object.ParameterMissing, "%s needs %s, one of %v", c, c.Spec.TypeAttr(), c.Spec.Types)
 	}
 	return nil
 }

@@ -16,7 +16,7 @@ var (
 	Transport = choice("TRPTYPE", 1501, anyChannel|onListener, word("TCP", TransportTCP), refusedWord("LU62", 1), refusedWord("NETBIOS", 3), refusedWord("SPX", 4)).
 			acts("The network protocol")
 	ConnectionName = text("CONNAME", 3506, onSender|onClientConn, 264).acts("The partner's addresses, as host(port), separated by commas")
-	LocalAddress   = text("LOCLADDR", 3520, onSender|onClientConn, 48).acts("The address to connect from")
+	LocalAddress   = text("LOCLADDR", 3520, onSender|onClientConn, 48).acts("The address that a sender connects from")
 	Heartbeat      = integer("HBINT", 1563, anyChannel, 0, 999_999, 300).acts("Seconds between heartbeats on an idle channel")
 	KeepAlive      = integer("KAINT", 1566, anyChannel, 0, 99_999, -1).or(word("AUTO", -1)).stored("Seconds between TCP keep-alives")
 

@@ -108,7 +108,7 @@ var (
 	_ = collection("STATQ", 128, localOrModel, "Statistics messages for queues", off, word("ON", 1))
 	_ = collection("ACCTQ", 134, localOrModel, "Accounting messages for queues", off, word("ON", 1))
 	_ = flag("HARDENBO", 8, localOrModel, Yes).stored("Whether backout counts survive a restart; in Waybill they always do")
-	_ = choice("NPMCLASS", 78, localOrModel, word("NORMAL", 0), refusedWord("HIGH", 10)).acts("Whether non-persistent messages survive a clean restart")
+	_ = choice("NPMCLASS", 78, localOrModel, word("NORMAL", 0), word("HIGH", 10)).refused("Keeping non-persistent messages across a clean restart")
 	_ = choice("DISTL", 34, localOrModel|onQMgr, no, yes).stored("Whether distribution lists are supported")
 	_ = integer("RETINTVL", 21, localOrModel, 0, unlimited, unlimited).stored("Hours for which the queue is needed, for housekeeping tools")
 	_ = integer("MAXFSIZE", 274, localOrModel, 20, 267_386_880, -1).or(word("DEFAULT", -1)).stored("Size of the queue's file, in megabytes; Waybill has one journal")

@@ -36,7 +36,7 @@ func Dump(w io.Writer, a *admin.Admin, options DumpOptions) error {
 		return fmt.Errorf("%q is not a type of object; use one of %s", options.Type, strings.Join(slices.Sorted(maps.Keys(dumpTypes)), ", "))
 	}
 	out := bufio.NewWriter(w)
-	out.WriteString("* Configuration dumped by Waybill. Load it with runmqsc.\n")
+	fmt.Fprint(out, "* Configuration dumped by Waybill. Load it with runmqsc.\n")
 	// Types are declared in an order in which each finds what it refers to.
 	for _, t := range object.Types() {
 		if namespace != 0 && namespace != t.Namespace() {
@@ -80,7 +80,7 @@ func (o DumpOptions) write(out *bufio.Writer, d, template object.Definition) {
 	if o.OneLine {
 		separator = " "
 	}
-	out.WriteString(strings.Join(words, separator) + "\n")
+	fmt.Fprint(out, strings.Join(words, separator) + "\n")
 }
 
 func opening(d object.Definition) string {

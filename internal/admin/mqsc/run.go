@@ -37,7 +37,7 @@ func Run(in io.Reader, out io.Writer, execute Executor, options Options) int {
 	r.writeHeading()
 	err := cmp.Or(r.readScript(), r.flush())
 	if err != nil {
-		r.out.WriteString(failure(errors.New("the script stopped early: " + err.Error())).Text)
+		fmt.Fprint(r.out, failure(errors.New("the script stopped early: " + err.Error())).Text)
 	}
 	r.writeCounts()
 	switch {
@@ -131,9 +131,9 @@ func (r *report) flush() error {
 }
 
 func (r *report) writeHeading() {
-	r.out.WriteString("Waybill MQSC interpreter.\n")
+	fmt.Fprint(r.out, "Waybill MQSC interpreter.\n")
 	if r.Verify {
-		r.out.WriteString("Starting MQSC verification.\n\n\n")
+		fmt.Fprint(r.out, "Starting MQSC verification.\n\n\n")
 		return
 	}
 	fmt.Fprintf(r.out, "Starting MQSC for queue manager %s.\n\n\n", r.QMgr)
@@ -153,7 +153,7 @@ func (r *report) writeEntry(e entry) {
 	if e.text != "" && !e.isEnd() {
 		r.read++
 		r.outcomes[e.response.Outcome]++
-		r.out.WriteString(e.response.Text)
+		fmt.Fprint(r.out, e.response.Text)
 	}
 }
 
@@ -163,7 +163,7 @@ func (r *report) writeCounts() {
 	if failed := r.outcomes[Failed]; failed > 0 {
 		fmt.Fprintf(r.out, "%s could not be processed.\n", count(failed, "valid MQSC command", "valid MQSC commands"))
 	} else {
-		r.out.WriteString("All valid MQSC commands were processed.\n")
+		fmt.Fprint(r.out, "All valid MQSC commands were processed.\n")
 	}
 }
 
