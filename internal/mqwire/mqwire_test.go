@@ -67,7 +67,7 @@ func samples() []sample {
 		{TypeSPI.Reply(), &SPIQuery{}, 268},
 		{TypeSPI, &SPIOpen{Object: object4, Options: OpenOutput}, 12 + 516},
 		{TypeSPI, &SPIPut{Put{head, data}, 5000}, 12 + 516 + 36},
-		{TypeSPI.Reply(), &SPIReserve{Count: 9, CounterOffset: 23, First: message.ID{1}}, 12 + 44},
+		{TypeSPI.Reply(), &SPIReserve{Count: 9, First: message.ID{1}}, 12 + 44},
 		{TypeSPI, &SPISubscribe{Subscribe: subscribe, Flags: SubShared, QueueOptions: OpenBrowse}, 12 + 532},
 		{TypeSPI, &SPINotify{Reason: 2107, Connection: message.ID{1}}, 12 + 44},
 		{TypeRequest, &Request{Handle: 2, Flags: ForGet | NewSelection, Selection: Selection{Index: 2, Match: MatchCorrelID | MatchToken, Token: Token{1}}}, 104},

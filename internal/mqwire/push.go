@@ -137,8 +137,8 @@ func (m *AsyncMessage) code(c *codec) {
 	c.skip(2)               // the number of this piece
 	c.short(&m.SelectionIndex)
 	word(c, &m.Reason)
-	word(c, &m.Length)
 	length := c.derived(m.Data.Len())
+	word(c, &m.Length)
 	c.array(m.Token[:])
 	status := m.MD.Flags&placeFlags<<1 | 1
 	c.short(new(uint16(status)))

@@ -137,9 +137,8 @@ func (p *SPIPut) code(c *codec) {
 type SPIReserve struct {
 	// Count is how many ids are wanted, and in the reply how many are given.
 	Count int32
-	// CounterOffset is that of the byte of First which the client raises first.
-	CounterOffset int32
-	First         message.ID
+	// First is the first id. The others count up from it, big-endian.
+	First message.ID
 }
 
 func (r *SPIReserve) code(c *codec) {
@@ -150,7 +149,7 @@ func (r *SPIReserve) code(c *codec) {
 			return
 		}
 		word(c, &r.Count)
-		word(c, &r.CounterOffset)
+		c.derived(len(r.First)) // where the counter ends
 		c.array(r.First[:])
 	})
 }

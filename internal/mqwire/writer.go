@@ -73,9 +73,12 @@ func (w *Writer) split(h Header, body []byte) {
 	}
 }
 
-// finish pads the segment that begins at start and fills in its length.
+// finish fills in the length of the segment that begins at start. Clients
+// expect padding on a shared connection, and fail on it elsewhere.
 func (w *Writer) finish(start int) {
-	w.buf = append(w.buf, zeros[:padding(len(w.buf)-start)]...)
+	if Scope(w.buf[start+3]) != Unshared {
+		w.buf = append(w.buf, zeros[:padding(len(w.buf)-start)]...)
+	}
 	binary.BigEndian.PutUint32(w.buf[start+4:], uint32(len(w.buf)-start))
 	if len(w.buf) >= flushAt {
 		_ = w.Flush() // the error stays for the caller's own Flush

@@ -44,13 +44,13 @@ func (v *conversation) applyContext(h *handle, put *mqwire.Put, d *message.Descr
 func (v *conversation) passContext(from mqwire.Handle, d *message.Descriptor) error {
 	source := v.handles[from]
 	switch {
-	case source == nil || source.options&mqwire.OpenSaveContext == 0:
+	case source == nil:
 		return object.ContextHandleError
-	case source.context == nil:
+	case source.lastGot.ID.IsZero():
 		return object.ContextNotAvailable
 	}
-	copyIdentity(d, source.context)
-	copyOrigin(d, source.context)
+	copyIdentity(d, &source.lastGot)
+	copyOrigin(d, &source.lastGot)
 	return nil
 }
 

@@ -36,7 +36,7 @@ func (v *conversation) getterOf(id mqwire.Handle) (*getter, error) {
 	if h.getter == nil {
 		g := &getter{v: v, h: h}
 		serve := g.serve
-		g.source = source{handle: h, wake: func() { v.socket.mailbox.post(serve) }}
+		g.source = source{core: v.core, handle: h, wake: func() { v.socket.mailbox.post(serve) }}
 		h.getter = g
 	}
 	return h.getter, nil
@@ -57,7 +57,7 @@ func (g *getter) forListener() bool { return g.want.Flags&mqwire.ForListener != 
 func (g *getter) has(options mqwire.GetOptions) bool { return g.want.Options&options != 0 }
 
 // unsupportedGetOptions would change which messages a get returns.
-const unsupportedGetOptions = mqwire.GetLock | mqwire.GetUnlock | mqwire.GetAllMessagesAvailable | mqwire.GetAllSegmentsAvailable
+const unsupportedGetOptions = mqwire.GetAllMessagesAvailable | mqwire.GetAllSegmentsAvailable
 
 // begin starts on the request in want.
 func (g *getter) begin() {
@@ -68,6 +68,8 @@ func (g *getter) begin() {
 		g.fail(object.FunctionNotSupported)
 	case g.has(mqwire.GetSyncpoint) && g.has(mqwire.GetNoSyncpoint|mqwire.GetBrowse):
 		g.fail(object.OptionsError)
+	case g.has(mqwire.GetUnlock):
+		g.fail(g.unlockOnly())
 	default:
 		if err := g.aim(g.want.Options, g.wantedMatch()); err != nil {
 			g.fail(err)
@@ -132,9 +134,10 @@ func (g *getter) respond(out *mqwire.AsyncMessage) {
 
 func (g *getter) deliver(d *qmgr.Delivery) {
 	syncpoint := g.has(mqwire.GetSyncpoint) || g.has(mqwire.GetSyncpointIfPersistent) && d.Message.Persistence == message.Persistent
-	ahead := g.window > 0 && d.Message.Persistence != message.Persistent
+	// A message that was backed out may be poison, and moving that needs its context.
+	ahead := g.window > 0 && d.Message.Persistence != message.Persistent && d.BackoutCount == 0
 	if !ahead && (!g.waiting || len(g.ahead) > 0) {
-		// A persistent message goes only to a client that is ready to take it at once.
+		// Any other message goes only to a client that is ready to take it at once.
 		g.waiting, g.window = false, 0
 		g.v.core.Return(d)
 		return
@@ -145,8 +148,7 @@ func (g *getter) deliver(d *qmgr.Delivery) {
 	case err != nil:
 	case out.Reason == object.TruncatedMessageFailed:
 		g.window = 0
-		g.holdCursor()
-		g.v.core.Return(d)
+		g.putBack(d)
 	case ahead:
 		g.noteAhead(d, out)
 	default:
@@ -178,9 +180,7 @@ func (g *getter) consume(d *qmgr.Delivery, out *mqwire.AsyncMessage, syncpoint b
 				}
 			}))
 		}
-		if g.h.options&mqwire.OpenSaveContext != 0 {
-			g.h.context = new(d.Message.Descriptor)
-		}
+		g.h.lastGot = d.Message.Descriptor
 	}
 	if g.has(mqwire.GetLogicalOrder) {
 		v.moveInGroup(&g.group, positionAfter(&d.Message.Descriptor), syncpoint)

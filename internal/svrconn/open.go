@@ -20,8 +20,8 @@ type handle struct {
 
 	getter   *getter // nil until the first get
 	putGroup groupPosition
-	// context is that of the last message got, if the handle saves it.
-	context *message.Descriptor
+	// lastGot describes the last message taken, whose context a put may pass on.
+	lastGot message.Descriptor
 }
 
 func (v *conversation) add(h *handle) mqwire.Handle {

@@ -1,6 +1,8 @@
 package svrconn
 
 import (
+	"cmp"
+
 	"github.com/waybillmq/waybill/internal/mqwire"
 	"github.com/waybillmq/waybill/internal/object"
 	"github.com/waybillmq/waybill/internal/qmgr"
@@ -20,11 +22,13 @@ const (
 
 // source finds the messages that the gets on one handle ask for.
 type source struct {
+	core      *qmgr.Conn
 	handle    *handle
 	wake      func()
 	consumers [roleCount]*qmgr.Consumer
 
 	// These describe the get in hand.
+	options   mqwire.GetOptions
 	role      role
 	match     qmgr.Match
 	hasCredit bool
@@ -35,8 +39,12 @@ type source struct {
 	cursor qmgr.Token
 	// again says that it was too long for the client, and is still the next to browse.
 	again bool
-	taken [1]*qmgr.Delivery // scratch
+	// locked is that message, kept from other readers, if the browse asked for a lock.
+	locked *qmgr.Delivery
+	taken  [1]*qmgr.Delivery // scratch
 }
+
+const underCursor = mqwire.GetUnderCursor | mqwire.GetBrowseUnderCursor
 
 // aim sets up a get.
 func (s *source) aim(options mqwire.GetOptions, match qmgr.Match) error {
@@ -44,8 +52,11 @@ func (s *source) aim(options mqwire.GetOptions, match qmgr.Match) error {
 	if options&mqwire.GetBrowse != 0 {
 		r = browsing
 	}
-	s.missing = nil
-	if options&(mqwire.GetUnderCursor|mqwire.GetBrowseUnderCursor) != 0 {
+	s.options, s.missing = options, nil
+	if options&(mqwire.GetBrowseFirst|mqwire.GetBrowseNext) != 0 {
+		s.unlock()
+	}
+	if options&underCursor != 0 {
 		if s.cursor == (qmgr.Token{}) {
 			return object.NoMessageUnderCursor
 		}
@@ -77,17 +88,53 @@ func (s *source) use(r role, match qmgr.Match) error {
 		s.withdraw()
 		s.role, s.match = r, match
 		s.consumers[r].SetMatch(match)
+		if r == peeking {
+			s.consumers[r].Rewind()
+		}
 	}
 	return nil
 }
 
 // next returns nil if there is no message yet. Then wake announces one.
 func (s *source) next() (*qmgr.Delivery, error) {
+	if d := s.locked; d != nil && s.match.Token == s.cursor {
+		if s.role == taking {
+			s.locked = nil
+			return d, nil
+		}
+		s.unlock()
+	}
+	for {
+		d, err := s.find()
+		if d == nil || s.role == taking {
+			return d, err
+		}
+		s.cursor = d.Token()
+		if s.options&mqwire.GetLock == 0 {
+			return d, nil
+		}
+		// If another reader has the message by now, the browse goes on to the next.
+		if s.locked, err = s.atCursor(taking); s.locked != nil || err != nil {
+			return s.locked, err
+		}
+	}
+}
+
+func (s *source) find() (*qmgr.Delivery, error) {
 	if s.role == browsing && s.again {
-		if d, err := s.repeat(); d != nil || err != nil {
+		s.again = false
+		if d, err := s.atCursor(peeking); d != nil || err != nil {
 			return d, err
 		}
 	}
+	d, err := s.take()
+	if d == nil && err == nil {
+		err = s.missing
+	}
+	return d, err
+}
+
+func (s *source) take() (*qmgr.Delivery, error) {
 	consumer := s.consumers[s.role]
 	if !s.hasCredit {
 		s.hasCredit = true
@@ -95,38 +142,51 @@ func (s *source) next() (*qmgr.Delivery, error) {
 	}
 	for {
 		taken, more, err := consumer.Take(s.taken[:0])
-		switch {
-		case len(taken) > 0:
+		if len(taken) > 0 {
 			d := taken[0]
 			s.hasCredit, taken[0] = false, nil
-			if s.role != taking {
-				s.cursor = d.Token()
-			}
 			return d, nil
-		case err != nil:
+		}
+		if err != nil || !more {
 			return nil, err
-		case !more:
-			return nil, s.missing
 		}
 	}
 }
 
-// repeat browses the message under the cursor once more, if it still matches.
-func (s *source) repeat() (*qmgr.Delivery, error) {
-	match, only := s.match, s.match
+// atCursor fetches the message under the cursor in another role, if it matches the get in hand.
+func (s *source) atCursor(r role) (*qmgr.Delivery, error) {
+	usual, match, only := s.role, s.match, s.match
 	only.Token = s.cursor
-	if err := s.aim(mqwire.GetBrowseNext, only); err != nil {
+	if err := s.use(r, only); err != nil {
 		return nil, err
 	}
-	d, err := s.next()
-	if err != nil {
-		return nil, err
-	}
-	return d, s.use(browsing, match)
+	d, err := s.take()
+	return d, cmp.Or(err, s.use(usual, match))
 }
 
-// holdCursor keeps a browse from moving past the message that next returned.
-func (s *source) holdCursor() { s.again = s.again || s.role != taking }
+// putBack undoes next, for a message that was too long for the client.
+func (s *source) putBack(d *qmgr.Delivery) {
+	s.again = s.again || s.role == browsing
+	if d != s.locked {
+		s.core.Return(d)
+	}
+}
+
+func (s *source) unlock() {
+	if s.locked != nil {
+		s.core.Return(s.locked)
+		s.locked = nil
+	}
+}
+
+// unlockOnly returns the outcome of a get that asks for nothing else.
+func (s *source) unlockOnly() error {
+	if s.locked == nil {
+		return object.NoMessageUnderCursor
+	}
+	s.unlock()
+	return nil
+}
 
 // withdraw stops the waiting, and lets others have any message it had drawn.
 func (s *source) withdraw() {
@@ -137,6 +197,7 @@ func (s *source) withdraw() {
 }
 
 func (s *source) close() {
+	s.unlock()
 	for _, consumer := range s.consumers {
 		if consumer != nil {
 			consumer.Close()

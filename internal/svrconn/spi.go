@@ -40,7 +40,7 @@ func (v *conversation) spi(segment *mqwire.Segment) error {
 			return nil
 		}
 	case *mqwire.SPIReserve:
-		*body = mqwire.SPIReserve{Count: reservedIDs, CounterOffset: int32(len(message.ID{}) - 1), First: v.reserveIDs()}
+		*body = mqwire.SPIReserve{Count: reservedIDs, First: v.socket.manager.ReserveIDs(reservedIDs)}
 	case *mqwire.SPINotify:
 		v.socket.cancelGet(body.Connection, body.Reason)
 	}
@@ -65,10 +65,6 @@ func newSPIBody(verb mqwire.Verb) mqwire.Part {
 	default:
 		return nil
 	}
-}
-
-func (v *conversation) reserveIDs() message.ID {
-	return v.socket.manager.ReserveIDs(reservedIDs)
 }
 
 // cancelGet fails the get that a connection on this socket is waiting in, if any.
