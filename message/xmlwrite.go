@@ -82,6 +82,8 @@ func appendTyped(dst []byte, value any) []byte {
 		return strconv.AppendInt(append(dst, " dt='i4'>"...), int64(v), 10)
 	case int64:
 		return strconv.AppendInt(append(dst, " dt='i8'>"...), v, 10)
+	case int:
+		return strconv.AppendInt(append(dst, " dt='i8'>"...), int64(v), 10)
 	case float32:
 		return appendFloat(append(dst, " dt='r4'>"...), float64(v), 32)
 	case float64:

@@ -1,0 +1,6 @@
+package tagged
+
+import "flag"
+
+// Property tests are seeded, unless the command line gives another seed.
+func init() { _ = flag.Set("rapid.seed", "1") }
