@@ -49,6 +49,7 @@ func (k *consumer) acknowledge(ack *wire.MessageAck, t *transaction) error {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	defer k.maybeResume()
+	k.noteHabit(ack)
 	l := &k.ledger
 	switch {
 	case k.info.Browser:
@@ -68,6 +69,17 @@ func (k *consumer) acknowledge(ack *wire.MessageAck, t *transaction) error {
 	}
 	l.remove(start, end)
 	return nil
+}
+
+// noteHabit keeps what closeConsumers needs, as a client never says its acknowledgement mode.
+func (k *consumer) noteHabit(ack *wire.MessageAck) {
+	if ack.Kind == wire.AckStandard && ack.Last != nil {
+		k.lastAcked = ack.Last.BrokerSequence
+	}
+	// A transaction's messages are all acknowledged before it ends, even by rollback.
+	if ack.TransactionID == nil && (ack.Kind == wire.AckDelivered || ack.Kind == wire.AckIndividual || ack.Count > 1) {
+		k.defersAcks = true
+	}
 }
 
 func (k *consumer) settle(ack *wire.MessageAck, entries []entry, t *transaction) error {

@@ -19,8 +19,13 @@ type consumer struct {
 	client *client
 	info   *wire.ConsumerInfo
 	// cleanups undo what the reader set up beside the sources.
-	cleanups  []func()
-	advisory  bool // it listens to advisories, which need no acknowledgement
+	cleanups []func()
+	advisory bool // it listens to advisories, which need no acknowledgement
+	// lastAcked is the sequence of the last message that a standard acknowledgement covered.
+	lastAcked int64
+	// defersAcks says that it has been seen not to acknowledge each message at once.
+	defersAcks bool
+
 	scheduled bool // guarded by the outbox's lock
 
 	mu       sync.Mutex
@@ -66,6 +71,12 @@ func (cl *client) onConsumerInfo(info *wire.ConsumerInfo) error {
 	}
 	if info.SubscriptionName != "" && isComposite(*info.Destination) {
 		return unsupported("a durable subscription to a composite destination", "use a wildcard, or one subscription for each topic")
+	}
+
+	if info.Browser { // it must not show what has been acknowledged, and is only waiting for a sync
+		if err := cl.server.manager.Sync(); err != nil {
+			return err
+		}
 	}
 
 	// It has no room until all its sources are open, so a failure leaves nothing to take back.
@@ -265,60 +276,4 @@ func (k *consumer) endPull() {
 		k.pull.timer.Stop()
 	}
 	k.pull = nil
-}
-
-func (cl *client) closeConsumer(id wire.ConsumerID, lastDelivered int64) {
-	if k := cl.consumers[id]; k != nil {
-		delete(cl.consumers, id)
-		k.close(lastDelivered)
-	}
-}
-
-func (cl *client) closeConsumers(lastDelivered int64, matches func(wire.ConsumerID) bool) {
-	// All stop first, so that what one gives back is not sent to the next and flagged there.
-	for id, k := range cl.consumers {
-		if matches(id) {
-			k.halt()
-		}
-	}
-	for id := range cl.consumers {
-		if matches(id) {
-			cl.closeConsumer(id, lastDelivered)
-		}
-	}
-}
-
-// halt stops the flow of messages for good.
-func (k *consumer) halt() {
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	k.closed = true
-	k.endPull()
-	for _, s := range k.sources {
-		s.reader.Withdraw()
-	}
-}
-
-// close gives back what the consumer holds. Messages dispatched up to
-// lastDelivered have been seen by the application.
-func (k *consumer) close(lastDelivered int64) {
-	k.halt()
-	k.mu.Lock()
-	core, sent, unsent := k.client.core, k.ledger.sent, k.ledger.unsent
-	k.ledger = ledger{}
-	k.mu.Unlock()
-
-	if lastDelivered == wire.LastDeliveredUnknown {
-		core.ReturnLost(deliveriesOf(slices.Concat(sent, unsent))...)
-	} else {
-		seen := slices.DeleteFunc(slices.Clone(sent), func(e entry) bool { return e.seen || e.sequence > lastDelivered })
-		core.Seen(deliveriesOf(seen)...)
-		core.Return(deliveriesOf(slices.Concat(sent, unsent))...)
-	}
-	for _, cleanup := range k.cleanups {
-		cleanup()
-	}
-	for _, s := range k.sources {
-		s.release()
-	}
 }

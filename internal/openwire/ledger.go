@@ -34,12 +34,15 @@ func (l *ledger) find(id *wire.MessageID) int {
 	if id == nil || id.Producer == nil {
 		return -1
 	}
-	i, ok := slices.BinarySearchFunc(l.sent, id.BrokerSequence, func(e entry, sequence int64) int { return cmp.Compare(e.sequence, sequence) })
-	if ok && l.sent[i].is(id) {
+	if i, ok := l.search(id.BrokerSequence); ok && l.sent[i].is(id) {
 		return i
 	}
 	// After a failover, the client names a message as it was dispatched on the old socket.
 	return slices.IndexFunc(l.sent, func(e entry) bool { return e.is(id) })
+}
+
+func (l *ledger) search(sequence int64) (int, bool) {
+	return slices.BinarySearchFunc(l.sent, sequence, func(e entry, sequence int64) int { return cmp.Compare(e.sequence, sequence) })
 }
 
 func (e *entry) is(id *wire.MessageID) bool {

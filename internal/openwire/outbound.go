@@ -42,6 +42,9 @@ func (o *outbound) convert(s *Server, consumer *wire.ConsumerID, e *entry) (*wir
 	o.producer, o.id = producer, wire.MessageID{Producer: &o.producer, Sequence: sequence, BrokerSequence: e.sequence}
 	if !native {
 		o.id.Text = h.MessageID
+		if request, ok := s.requests.jmsID(m.CorrelID); ok {
+			h.CorrelationID = request
+		}
 	}
 	o.message = wire.Message{
 		ProducerID: &o.producer, MessageID: &o.id, Destination: &o.destination,

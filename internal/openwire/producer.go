@@ -154,6 +154,9 @@ func (cl *client) readSend(w *wire.Message, s *send) (err error) {
 	if s.message, err = toModel(w); err != nil {
 		return err
 	}
+	if w.ReplyTo != nil {
+		cl.server.requests.remember(s.message)
+	}
 	// Only a failover client resends, and it may claim no ids but its own.
 	if id := w.MessageID; cl.faultTolerant && id.Text == "" && id.Producer.Connection == cl.id {
 		text := s.message.JMS.MessageID

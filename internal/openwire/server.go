@@ -42,6 +42,7 @@ type Server struct {
 	logger     *slog.Logger
 	brokerID   wire.BrokerID
 	advisories advisories
+	requests   requests
 	// advisoryProducer is new at each start, as the sequence of advisories is.
 	advisoryProducer wire.ProducerID
 

@@ -95,6 +95,24 @@ class PrefetchTest extends ActiveMqTest {
     }
 
     @Test
+    void closingAConnectionFlagsWhatEachConsumerSaw() throws Exception {
+        Queue automatic = undefinedQueue();
+        Queue unacknowledged = undefinedQueue();
+        Queue latest = undefinedQueue();
+        try (Connection connection = connect()) {
+            put(automatic, "seen", "prefetched");
+            expect(session(connection, Session.AUTO_ACKNOWLEDGE).createConsumer(automatic), "seen");
+            for (Queue queue : List.of(unacknowledged, latest)) {
+                put(queue, "seen");
+                expect(session(connection, Session.CLIENT_ACKNOWLEDGE).createConsumer(queue), "seen");
+            }
+        }
+        assertDeliveryCount(1, expectOnly(automatic, "prefetched").get(0));
+        assertDeliveryCount(2, expectOnly(unacknowledged, "seen").get(0));
+        assertDeliveryCount(2, expectOnly(latest, "seen").get(0));
+    }
+
+    @Test
     void individualAcknowledgeCoversOneMessage() throws Exception {
         Queue queue = undefinedQueue();
         put(queue, "1", "2", "3");

@@ -66,7 +66,7 @@ class SchedulingTest extends ActiveMqTest {
         Map.<String, Object>of(
                 ScheduledMessage.AMQ_SCHEDULED_CRON, "0 * * * *",
                 ScheduledMessage.AMQ_SCHEDULED_REPEAT, -1,
-                ScheduledMessage.AMQ_SCHEDULED_DELAY, "soon").forEach((name, value) -> {
+                ScheduledMessage.AMQ_SCHEDULED_DELAY, -5L).forEach((name, value) -> {
             JMSException refusal = assertThrows(JMSException.class, () -> schedule(queue, Map.of(name, value)));
             assertTrue(refusal.getMessage().contains(name), refusal.getMessage());
         });

@@ -43,7 +43,7 @@ class WireFormatTest extends ActiveMqTest {
         "tightEncodingEnabled=true&wireFormat.cacheEnabled=false",
         "tightEncodingEnabled=false&wireFormat.cacheEnabled=true",
         "tightEncodingEnabled=false&wireFormat.cacheEnabled=false",
-        "cacheSize=16",
+        "cacheSize=110",
         "sizePrefixDisabled=true",
         "version=9",
         "version=10",
