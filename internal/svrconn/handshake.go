@@ -3,6 +3,7 @@ package svrconn
 import (
 	"cmp"
 	"errors"
+	"net"
 	"strings"
 	"time"
 
@@ -24,6 +25,10 @@ func (s *socket) negotiate(segment *mqwire.Segment) error {
 	var proposal mqwire.InitialData
 	if err := segment.Decode(&proposal); err != nil {
 		return err
+	}
+	if proposal.Capabilities&mqwire.CanCallMQI == 0 && s.partner != nil {
+		s.partner(proposal)
+		return net.ErrClosed
 	}
 	channel, status, err := s.findChannel(&proposal)
 	if err != nil {

@@ -24,10 +24,11 @@ import (
 
 // Serve talks with one client until the connection or ctx ends, and closes conn.
 // A deadline on conn bounds the handshake: it is lifted once a client is admitted.
-func Serve(ctx context.Context, conn net.Conn, link qmgr.Link, manager *qmgr.Manager, logger *slog.Logger) {
+// If the caller is another queue manager, partner takes over conn; it may be nil.
+func Serve(ctx context.Context, conn net.Conn, link qmgr.Link, manager *qmgr.Manager, logger *slog.Logger, partner func(mqwire.InitialData)) {
 	watched := &watchedConn{Conn: conn}
 	s := &socket{
-		conn: watched, link: link, manager: manager, logger: logger.With("client", link.Address),
+		conn: watched, link: link, manager: manager, logger: logger.With("client", link.Address), partner: partner,
 		in: mqwire.NewReader(watched), out: mqwire.NewWriter(watched),
 		mailbox:       mailbox{signal: make(chan struct{}, 1)},
 		done:          make(chan struct{}),
@@ -45,6 +46,7 @@ type socket struct {
 	link    qmgr.Link
 	manager *qmgr.Manager
 	logger  *slog.Logger
+	partner func(mqwire.InitialData)
 	in      *mqwire.Reader
 	mailbox mailbox
 	done    chan struct{} // closed when reading has ended
