@@ -12,12 +12,12 @@ import (
 // serveClients connects the front ends to the ports.
 func (s *Server) serveClients() {
 	openWire := openwire.NewServer(s.core, s.log)
-	s.ports.serve(s.serveMQ, func(ctx context.Context, conn net.Conn) { openWire.Serve(ctx, conn, linkOf(conn)) })
+	mq := svrconn.NewServer(s.core, s.log)
+	s.ports.serve(
+		func(ctx context.Context, conn net.Conn) { mq.Serve(ctx, conn, linkOf(conn), nil) },
+		func(ctx context.Context, conn net.Conn) { openWire.Serve(ctx, conn, linkOf(conn)) },
+	)
 	s.onClose(infallible(s.ports.close))
-}
-
-func (s *Server) serveMQ(ctx context.Context, conn net.Conn) {
-	svrconn.Serve(ctx, conn, linkOf(conn), s.core, s.log)
 }
 
 func linkOf(conn net.Conn) qmgr.Link {

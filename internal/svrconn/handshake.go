@@ -43,7 +43,7 @@ func (s *socket) negotiate(segment *mqwire.Segment) error {
 	if terms.Objections != 0 || terms.Refused != 0 {
 		flags = mqwire.FlagError
 	} else {
-		s.agree(&terms)
+		s.agree(&terms, channel)
 	}
 	s.out.Send(answer(segment.Header, mqwire.TypeInitialData, flags), &terms)
 	return nil
@@ -66,7 +66,10 @@ func (s *socket) findChannel(proposal *mqwire.InitialData) (object.Definition, m
 	case proposal.MaxSegment < mqwire.MinSegment:
 		return channel, mqwire.StatusNegotiationFailed, errors.New("the client's segments are too small")
 	}
-	return channel, 0, nil
+	if s.release == nil {
+		s.release, err = s.server.addInstance(channel, s.link.Address)
+	}
+	return channel, mqwire.StatusChannelUnavailable, err
 }
 
 // counterOffer returns the values nearest to a proposal that the channel allows.
@@ -104,7 +107,7 @@ func insist[T comparable](field *T, value T, objection mqwire.Objections) mqwire
 	return objection
 }
 
-func (s *socket) agree(terms *mqwire.InitialData) {
+func (s *socket) agree(terms *mqwire.InitialData, channel object.Definition) {
 	s.terms = terms
 	s.logger = s.logger.With("channel", terms.Channel)
 	s.out.MaxSegment = int(terms.MaxSegment)
@@ -116,6 +119,9 @@ func (s *socket) agree(terms *mqwire.InitialData) {
 	}
 	if terms.HeartbeatSeconds > 0 {
 		s.workers.Go(func() { s.watch(time.Duration(terms.HeartbeatSeconds)*time.Second, shared) })
+	}
+	if seconds := channel.Int(object.DisconnectInterval); seconds > 0 {
+		s.workers.Go(func() { s.watchIdle(time.Duration(seconds) * time.Second) })
 	}
 }
 

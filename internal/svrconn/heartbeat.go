@@ -44,3 +44,28 @@ func (s *socket) askForHeartbeat() {
 	}
 	s.out.Send(header)
 }
+
+// watchIdle drops a client that makes no call for a while and waits for no message.
+func (s *socket) watchIdle(limit time.Duration) {
+	for wait := limit; ; {
+		select {
+		case <-s.done:
+			return
+		case <-time.After(wait):
+		}
+		if wait = limit - time.Since(time.Unix(0, s.conn.lastCallNanos.Load())); wait <= 0 {
+			wait = limit
+			s.mailbox.post(s.endIfIdle)
+		}
+	}
+}
+
+func (s *socket) endIfIdle() {
+	for _, v := range s.conversations {
+		if v.listeners.running || v.waitingGet() != nil || len(v.backlog) > 0 {
+			return
+		}
+	}
+	s.conn.idled.Store(true)
+	s.conn.Close()
+}

@@ -1,16 +1,6 @@
-// Package svrconn serves MQ clients: it is the server-connection channel, and
-// translates their protocol into calls on the core. docs/protocols/mq.md
-// describes the dialogue.
-//
-// A socket carries conversations, each of which is one connection to the core.
-// One goroutine reads the socket and answers what it can at once. What happens
-// later, such as the end of a commit or the arrival of a message, is posted to
-// the socket's mailbox, so that reading never waits for the disk. One lock
-// guards the socket with all its conversations.
 package svrconn
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -22,26 +12,9 @@ import (
 	"github.com/waybillmq/waybill/internal/qmgr"
 )
 
-// Serve talks with one client until the connection or ctx ends, and closes conn.
-// A deadline on conn bounds the handshake: it is lifted once a client is admitted.
-// If the caller is another queue manager, partner takes over conn; it may be nil.
-func Serve(ctx context.Context, conn net.Conn, link qmgr.Link, manager *qmgr.Manager, logger *slog.Logger, partner func(mqwire.InitialData)) {
-	watched := &watchedConn{Conn: conn}
-	s := &socket{
-		conn: watched, link: link, manager: manager, logger: logger.With("client", link.Address), partner: partner,
-		in: mqwire.NewReader(watched), out: mqwire.NewWriter(watched),
-		mailbox:       mailbox{signal: make(chan struct{}, 1)},
-		done:          make(chan struct{}),
-		conversations: map[uint32]*conversation{},
-	}
-	defer context.AfterFunc(ctx, func() { conn.Close() })()
-	defer s.close()
-	s.workers.Go(s.serveMailbox)
-	s.report(s.read())
-}
-
 // socket is one network connection.
 type socket struct {
+	server  *Server
 	conn    *watchedConn
 	link    qmgr.Link
 	manager *qmgr.Manager
@@ -55,6 +28,8 @@ type socket struct {
 	// mu is taken by enter, and guards the rest.
 	mu  sync.Mutex
 	out *mqwire.Writer
+	// release, if set, takes the socket off its channel's count.
+	release func()
 	// terms is nil until the ends have agreed.
 	terms *mqwire.InitialData
 	// compatible holds the credentials of a client in compatibility mode.
@@ -155,6 +130,8 @@ func (s *socket) report(err error) {
 		s.logger.Warn("Ended an MQ connection that sent invalid data", "id", "AMQ9207E", "cause", err)
 	case s.conn.timedOut.Load():
 		s.logger.Warn("Ended an MQ connection that answered no heartbeat", "id", "AMQ9259E")
+	case s.conn.idled.Load():
+		s.logger.Info("Ended an MQ connection that made no call for the channel's DISCINT", "id", "AMQ9545I")
 	case errors.Is(err, errRefused), errors.Is(err, net.ErrClosed):
 	case connected:
 		s.logger.Warn("An MQ client went away without disconnecting; its uncommitted work is backed out", "id", "AMQ9209E", "cause", err)
@@ -172,4 +149,7 @@ func (s *socket) close() {
 	}
 	s.mu.Unlock()
 	s.workers.Wait()
+	if s.release != nil {
+		s.release()
+	}
 }

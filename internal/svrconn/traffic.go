@@ -12,7 +12,9 @@ import (
 // watchedConn counts traffic and notes signs of life, which spares each read a deadline.
 type watchedConn struct {
 	net.Conn
-	alive, timedOut atomic.Bool
+	alive atomic.Bool
+	// timedOut and idled say why the server closed it.
+	timedOut, idled atomic.Bool
 
 	reads, bytesRead     atomic.Int64
 	writes, bytesWritten atomic.Int64
