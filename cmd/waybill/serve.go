@@ -5,6 +5,8 @@ import (
 	"log/slog"
 	"os"
 	"os/signal"
+	"path/filepath"
+	"runtime/debug"
 	"strconv"
 	"syscall"
 
@@ -24,7 +26,7 @@ func (a *app) serveCommand() *cobra.Command {
 		Args:  argRange(0, 1),
 		RunE: func(_ *cobra.Command, args []string) error {
 			cfg.Name, cfg.Home, cfg.NoDevObjects = optional(args, 0), a.homePath, !dev
-			return serve(cfg)
+			return a.serve(cfg)
 		},
 	}
 	flags := cmd.Flags()
@@ -37,7 +39,7 @@ func (a *app) serveCommand() *cobra.Command {
 	return cmd
 }
 
-func serve(cfg waybill.Config) error {
+func (a *app) serve(cfg waybill.Config) error {
 	signal.Ignore(syscall.SIGPIPE) // a log reader that goes away must not end the queue manager
 	stop := make(chan os.Signal, 1)
 	signal.Notify(stop, os.Interrupt, syscall.SIGTERM)
@@ -47,12 +49,24 @@ func serve(cfg waybill.Config) error {
 	if err != nil {
 		return err
 	}
+	if dir, err := a.find(server.Name()); err == nil {
+		recordCrashes(filepath.Join(dir.Errors(), "crash.log"))
+	}
 	select {
 	case <-stop:
 	case <-server.Done():
 	}
 	signal.Stop(stop) // a second signal ends the process at once
 	return server.Close()
+}
+
+// recordCrashes copies the runtime's report of a crash to a file, as after
+// strmqm nobody reads standard error. It is no reason to stop if it cannot.
+func recordCrashes(path string) {
+	if file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600); err == nil {
+		defer file.Close()
+		_ = debug.SetCrashOutput(file, debug.CrashOptions{})
+	}
 }
 
 // portFlag is a port number or "off".

@@ -46,8 +46,8 @@ func (f fixture) open(queue string) *qmgr.Handle {
 }
 
 // fill puts messages whose bodies count up from first.
-func (f fixture) fill(queue string, first, count int) {
-	h, u := f.open(queue), f.conn.Begin()
+func (f fixture) fill(first, count int) {
+	h, u := f.open(from), f.conn.Begin()
 	for n := range count {
 		f.check(u.Put(h, message.NewText(strconv.Itoa(first+n)), qmgr.PutOptions{}))
 	}
@@ -70,7 +70,7 @@ func (f fixture) take(queue string) (all []*qmgr.Delivery) {
 func TestInterruptedMoveLosesAndDoublesNothing(t *testing.T) {
 	const total = 2500
 	f := newFixture(t)
-	f.fill(from, 0, total)
+	f.fill(0, total)
 	ctx, interrupt := context.WithCancel(t.Context())
 	defer interrupt()
 	result, err := chores.Move(ctx, f.conn, chores.Job{Queue: from, Progress: func(int) { interrupt() }}, to)
@@ -89,8 +89,8 @@ func TestInterruptedMoveLosesAndDoublesNothing(t *testing.T) {
 
 func TestPurgeEndsWhileOthersKeepPutting(t *testing.T) {
 	f := newFixture(t)
-	f.fill(from, 0, 10)
-	result, err := chores.Purge(t.Context(), f.conn, chores.Job{Queue: from, Progress: func(int) { f.fill(from, 10, 10) }})
+	f.fill(0, 10)
+	result, err := chores.Purge(t.Context(), f.conn, chores.Job{Queue: from, Progress: func(int) { f.fill(10, 10) }})
 	if left := f.take(from); err != nil || result.Done != 10 || len(left) == 0 || string(left[0].Message.Body) != "10" {
 		t.Errorf("left %d; result %+v, %v", len(left), result, err)
 	}
@@ -114,7 +114,7 @@ func TestReplayUndoesBothKindsOfDeadLetter(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := newFixture(t)
-			f.fill(from, 0, 1)
+			f.fill(0, 1)
 			first, u := f.take(from)[0], f.conn.Begin()
 			f.check(errors.Join(bury(u, first), u.Commit()))
 

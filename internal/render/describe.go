@@ -87,7 +87,7 @@ func (v *View) propertyLines() (lines []string) {
 
 func (v *View) describeBody(w *bufio.Writer, full bool) {
 	const indent = "    "
-	shortened := false
+	var shortened bool
 	if v.Text != nil {
 		text := *v.Text
 		if !full {
