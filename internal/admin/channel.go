@@ -8,16 +8,6 @@ import (
 	"github.com/waybillmq/waybill/internal/qmgr"
 )
 
-// MessageChannels runs sender and receiver channels. The definition that it is
-// given already says whether the channel is Stopped.
-type MessageChannels interface {
-	Start(object.Definition) error
-	// Stop takes a value of object.StopMode.
-	Stop(d object.Definition, mode int) error
-	// Status returns the current or saved status of each instance of the channel.
-	Status(d object.Definition, saved bool) [][]Field
-}
-
 // runnableChannel returns the channel that START or STOP names.
 func (a *Admin) runnableChannel(in catalog, c *Command) (object.Definition, error) {
 	d, err := lookup(in, c.Name, object.ServerConnChannel, object.SenderChannel, object.ReceiverChannel)
@@ -110,8 +100,8 @@ func (a *Admin) channelStatus(c *Command) (rows []Row, _ error) {
 	for _, d := range a.matching(c, c.types()...) {
 		var instances [][]Field
 		switch {
-		case d.Type != object.ServerConnChannel && a.MessageChannels != nil:
-			instances = a.MessageChannels.Status(d, instance == object.InstanceSaved)
+		case a.isMessageChannel(d):
+			instances = a.messageChannelStatus(d, instance == object.InstanceSaved)
 		case instance == object.InstanceSaved:
 		case d.Int(object.Stopped) == object.Yes:
 			instances = [][]Field{{text(object.ConnectionName, ""), number(object.ChannelState, object.ChannelStopped)}}

@@ -184,6 +184,10 @@ func (a *Admin) delete(e *batch, c *Command) error {
 		return object.Errorf(object.ObjectOpen, "listener %s is running; STOP LISTENER first", d.Name)
 	case d.Type == object.Topic && d.Name == object.BaseTopic:
 		return object.Errorf(object.ObjectOpen, "every topic inherits from %s, so it cannot be deleted", d.Name)
+	case a.isMessageChannel(d):
+		if err := a.MessageChannels.Forget(e.Edit, d); err != nil {
+			return err
+		}
 	}
 	if d.Type == object.Topic {
 		delete(e.topics, topicKey(d))
@@ -209,6 +213,8 @@ func (a *Admin) display(c *Command) ([]Row, error) {
 		if d.Type == object.LocalQueue {
 			status, _ := a.core.QueueStatus(d.Name)
 			row.Measured = queueCounts(status)
+		} else if a.isMessageChannel(d) {
+			row.Measured = []Field{number(object.ResetSequence, a.MessageChannels.PendingReset(d))}
 		}
 		rows = append(rows, row)
 	}

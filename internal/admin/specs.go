@@ -104,7 +104,7 @@ var specs = slices.Concat(
 	refuse("channel authentication rules", "SET CHLAUTH", "DISPLAY CHLAUTH").guarding(),
 	refuse("authority records", "SET AUTHREC", "DELETE AUTHREC", "DISPLAY AUTHREC", "DISPLAY ENTAUTH", "DISPLAY AUTHSERV").guarding(),
 	refuse("refreshing security", "REFRESH SECURITY"),
-	refuse("message channels", "PING CHANNEL", "RESET CHANNEL", "RESOLVE CHANNEL"),
+	messageChannelSpecs,
 	refuse("message protection policies", "SET POLICY", "DELETE POLICY", "DISPLAY POLICY").guarding(),
 	refuse("services", "DEFINE SERVICE", "ALTER SERVICE", "DELETE SERVICE", "DISPLAY SERVICE", "START SERVICE", "STOP SERVICE", "DISPLAY SVSTATUS"),
 	refuse("clusters", "DISPLAY CLUSQMGR", "DISPLAY QCLUSTER", "DISPLAY TCLUSTER", "DISPLAY APSTATUS", "REFRESH CLUSTER", "RESET CLUSTER", "SUSPEND QMGR", "RESUME QMGR"),
