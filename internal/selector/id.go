@@ -85,6 +85,13 @@ func (e *idEquals) eval(m subject) value {
 	case e.textAlone:
 		return booleanValue(text == e.text)
 	default:
-		return booleanValue(*id == e.id && (e.text == "" || text == "" || text == e.text))
+		return booleanValue(*id == e.id && (e.text == "" || text == "" || text == e.text || spells(text, id)))
 	}
+}
+
+// spells reports whether text is only the id in hexadecimal. That is how a reply
+// from IBM's client quotes the id of a request from ActiveMQ's.
+func spells(text string, id *message.ID) bool {
+	var room idText
+	return text == string(room.spell(value{bytes: id[:]}))
 }

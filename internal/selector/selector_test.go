@@ -145,6 +145,15 @@ func TestCorrelationIDsThatShareTheirStartDiffer(t *testing.T) {
 	}
 }
 
+func TestReplyThatQuotesAForeignIDInHexIsFound(t *testing.T) {
+	m := message.NewText("")
+	m.JMS.CorrelationID = message.IDFromJMS(foreignID).JMS()
+	m.FillDescriptor()
+	if got := truth(t, "JMSCorrelationID = '"+foreignID+"'", m); got != "true" {
+		t.Errorf("got %s", got)
+	}
+}
+
 func TestLikeAgreesWithRegexp(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		pattern := rapid.StringOfN(rapid.RuneFrom([]rune("aé%%_")), 0, 5, -1).Draw(t, "pattern")
