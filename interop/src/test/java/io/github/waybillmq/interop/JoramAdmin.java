@@ -3,12 +3,15 @@ package io.github.waybillmq.interop;
 import com.ibm.mq.jakarta.jms.MQQueueConnectionFactory;
 import com.ibm.mq.jakarta.jms.MQTopic;
 import com.ibm.mq.jakarta.jms.MQTopicConnectionFactory;
+import jakarta.jms.ConnectionFactory;
+import jakarta.jms.JMSException;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import javax.naming.Context;
 import javax.naming.InitialContext;
 import javax.naming.NamingException;
+import org.apache.activemq.ActiveMQConnectionFactory;
 import org.apache.activemq.command.ActiveMQTopic;
 import org.objectweb.jtests.jms.admin.Admin;
 
@@ -58,21 +61,21 @@ public final class JoramAdmin implements Admin {
 
     @Override
     public void createConnectionFactory(String name) {
-        bindings.put(name, () -> client.factory(server));
+        bindings.put(name, this::factory);
     }
 
     @Override
     public void createQueueConnectionFactory(String name) {
         bindings.put(name, () -> client == Client.IBM
                 ? Client.addressed(new MQQueueConnectionFactory(), server)
-                : client.factory(server));
+                : factory());
     }
 
     @Override
     public void createTopicConnectionFactory(String name) {
         bindings.put(name, () -> client == Client.IBM
                 ? Client.addressed(new MQTopicConnectionFactory(), server)
-                : client.factory(server));
+                : factory());
     }
 
     @Override
@@ -87,6 +90,15 @@ public final class JoramAdmin implements Admin {
     @Override
     public void createTopic(String name) {
         bindings.put(name, () -> client == Client.IBM ? new MQTopic(name) : new ActiveMQTopic(name));
+    }
+
+    private ConnectionFactory factory() throws JMSException {
+        ConnectionFactory factory = client.factory(server);
+        if (factory instanceof ActiveMQConnectionFactory activeMq) {
+            // By default the client accepts lists as properties, which JMS and the suite forbid.
+            activeMq.setNestedMapAndListEnabled(false);
+        }
+        return factory;
     }
 
     // Everything ends with the test's queue manager, so the remaining hooks have nothing to do.

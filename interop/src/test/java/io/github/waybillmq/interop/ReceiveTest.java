@@ -121,6 +121,20 @@ class ReceiveTest extends EachClientTest {
     }
 
     @Test
+    void browserDoesNotShowWhatItsSessionHasJustReceived() throws Exception {
+        Queue queue = newQueue();
+        Session session = session();
+        MessageConsumer consumer = session.createConsumer(queue);
+        for (int i = 0; i < 20; i++) {
+            send(session, queue, "gone");
+            expect(consumer, "gone");
+            try (QueueBrowser browser = session.createBrowser(queue)) {
+                assertEquals(List.of(), browse(browser));
+            }
+        }
+    }
+
+    @Test
     void browserOfAnEmptyQueueEnds() throws Exception {
         assertFalse(session().createBrowser(newQueue()).getEnumeration().hasMoreElements());
     }
