@@ -14,6 +14,15 @@ import (
 type mqscCommand struct {
 	options mqsc.Options
 	file    string
+	client  bool
+	remote  remoteFlags
+}
+
+// mqscTarget is a connection that runs MQSC.
+type mqscTarget interface {
+	io.Closer
+	QMgr() string
+	MQSC(commands []string) ([]mqsc.Response, error)
 }
 
 // mqscCommand returns the MQSC tool under one of its two names.
@@ -38,20 +47,35 @@ The exit code is 0 if all succeeded, 10 if some failed, and 20 if none could be 
 	flags.BoolVarP(&m.options.NoEcho, "no-echo", "e", false, "leave the commands out of the report")
 	flags.BoolVarP(&m.options.Verify, "verify", "v", false, "only check the syntax; needs no queue manager")
 	flags.StringVarP(&m.file, "file", "f", "-", "read the commands from `PATH`")
+	flags.BoolVarP(&m.client, "client", "c", false, "connect as an MQ client, to where $MQSERVER says")
+	flags.StringVarP(&m.remote.user, "user", "u", "", "log in as `NAME`, with a password from a prompt or the first line of input")
+	flags.BoolVar(&m.remote.tls, "tls", false, "with -c, use TLS and check the server's certificate")
+	flags.Uint16VarP(&m.remote.waitSeconds, "wait", "w", 30, "with -c, wait this many `SECONDS` for each reply")
 	return cmd
 }
 
 func (m *mqscCommand) run(a *app) error {
-	if m.options.Verify {
+	if m.options.Verify && m.remote.user == "" {
 		return m.report(nil)
 	}
-	c, err := a.connect(m.options.QMgr)
+	c, err := m.connect(a)
 	if err != nil {
 		return withCode(mqsc.ExitCannotRun, identified(err))
 	}
 	defer c.Close()
 	m.options.QMgr = c.QMgr()
 	return m.report(c.MQSC)
+}
+
+func (m *mqscCommand) connect(a *app) (mqscTarget, error) {
+	if m.client {
+		return m.remote.dial(m.options.QMgr)
+	}
+	if m.remote.user != "" || m.remote.tls {
+		// Going on would echo the password as a command.
+		return nil, errors.New("-u and --tls need -c; a local connection needs no login")
+	}
+	return a.connect(m.options.QMgr)
 }
 
 func (m *mqscCommand) report(execute mqsc.Executor) error {
