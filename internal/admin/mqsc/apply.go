@@ -35,7 +35,7 @@ func Apply(a *admin.Admin, name string, in io.Reader, firstStart bool, log *slog
 		line := s.pieces[0].line
 		s.text = strings.ReplaceAll(s.text, "+QMNAME+", a.QMgrName())
 		switch command, fault := s.parse(); {
-		case fault != nil && fault.security:
+		case fault != nil && admin.TouchesSecurity(fault.words):
 			return fmt.Errorf("%s, line %d, column %d: %s; this is a security setting, so the queue manager will not start without it: mend or remove the command",
 				name, fault.line, fault.column, object.DetailOf(fault.err))
 		case fault != nil:

@@ -80,7 +80,7 @@ func (o DumpOptions) write(out *bufio.Writer, d, template object.Definition) {
 	if o.OneLine {
 		separator = " "
 	}
-	fmt.Fprint(out, strings.Join(words, separator) + "\n")
+	fmt.Fprint(out, strings.Join(words, separator)+"\n")
 }
 
 func opening(d object.Definition) string {

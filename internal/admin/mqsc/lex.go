@@ -9,6 +9,9 @@ import (
 	"github.com/waybillmq/waybill/internal/object"
 )
 
+// maxWords is well above what any command takes.
+const maxWords = 1000
+
 // lexer splits one command into words.
 type lexer struct {
 	text    string
@@ -31,6 +34,8 @@ func (l *lexer) readCommand() error {
 		switch {
 		case keyword == "":
 			return syntaxError("a keyword should come before " + l.text[l.at:l.at+1])
+		case len(l.words) == maxWords:
+			return syntaxError("the command has too many keywords")
 		case start == 0 && keyword[0] == '#':
 			l.at = start
 			return syntaxError("a comment starts with *, not #")

@@ -100,9 +100,10 @@ func TestScriptsReadAlikeHoweverSaved(t *testing.T) {
 func TestExitCodes(t *testing.T) {
 	a := newAdmin(t)
 	for script, want := range map[string]int{
-		"":                          mqsc.ExitOK,
-		"DISPLAY QMGR":              mqsc.ExitOK,
-		"DISPLAY QLOCAL(NONE)":      mqsc.ExitSomeFailed,
+		"":                     mqsc.ExitOK,
+		"DISPLAY QMGR":         mqsc.ExitOK,
+		"DISPLAY QLOCAL(NONE)": mqsc.ExitSomeFailed,
+		"DISPLAY QMGR" + strings.Repeat(" ALL", 1e5): mqsc.ExitSomeFailed,
 		"NONSENSE":                  mqsc.ExitSomeFailed,
 		"DEFINE QLOCAL(CUT) +":      mqsc.ExitSomeFailed,
 		strings.Repeat("X", 2<<20):  mqsc.ExitCannotRun,

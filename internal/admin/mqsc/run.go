@@ -37,7 +37,7 @@ func Run(in io.Reader, out io.Writer, execute Executor, options Options) int {
 	r.writeHeading()
 	err := cmp.Or(r.readScript(), r.flush())
 	if err != nil {
-		fmt.Fprint(r.out, failure(errors.New("the script stopped early: " + err.Error())).Text)
+		fmt.Fprint(r.out, failure(errors.New("the script stopped early: "+err.Error())).Text)
 	}
 	r.writeCounts()
 	switch {

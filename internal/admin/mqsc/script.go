@@ -50,7 +50,7 @@ func (s statement) isEnd() bool {
 type fault struct {
 	line, column int
 	err          error
-	security     bool // it held a security setting
+	words        []admin.Word // as far as they could be read
 }
 
 func (s statement) parse() (*admin.Command, *fault) {
@@ -76,7 +76,7 @@ func (s statement) faultAt(offset int, err error, words []admin.Word) *fault {
 			in = p
 		}
 	}
-	return &fault{in.line, in.column + utf8.RuneCountInString(s.text[in.offset:offset]), err, admin.TouchesSecurity(words)}
+	return &fault{in.line, in.column + utf8.RuneCountInString(s.text[in.offset:offset]), err, words}
 }
 
 // scanner reads the statements of a script.
