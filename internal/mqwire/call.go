@@ -26,7 +26,7 @@ const (
 // Call opens every MQI request and reply.
 type Call struct {
 	// Completion, in a request to close, is instead the Index of the last
-	// message that the application took from the handle.
+	// message that reached the client on the handle.
 	Completion Completion
 	Reason     object.Reason
 	Handle     Handle

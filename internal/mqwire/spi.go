@@ -137,7 +137,7 @@ func (p *SPIPut) code(c *codec) {
 type SPIReserve struct {
 	// Count is how many ids are wanted, and in the reply how many are given.
 	Count int32
-	// First is the first id. The others count up from it, big-endian.
+	// First is the first id. The others count up in its last four bytes.
 	First message.ID
 }
 
@@ -149,7 +149,7 @@ func (r *SPIReserve) code(c *codec) {
 			return
 		}
 		word(c, &r.Count)
-		c.derived(len(r.First)) // where the counter ends
+		c.derived(len(r.First) - 3) // where the counter begins, counting from 1
 		c.array(r.First[:])
 	})
 }

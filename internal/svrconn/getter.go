@@ -136,7 +136,7 @@ func (g *getter) deliver(d *qmgr.Delivery) {
 	syncpoint := g.has(mqwire.GetSyncpoint) || g.has(mqwire.GetSyncpointIfPersistent) && d.Message.Persistence == message.Persistent
 	// A message that was backed out may be poison, and moving that needs its context.
 	ahead := g.window > 0 && d.Message.Persistence != message.Persistent && d.BackoutCount == 0
-	if !ahead && (!g.waiting || len(g.ahead) > 0) {
+	if !ahead && (!g.waiting || g.aheadBytes > 0) {
 		// Any other message goes only to a client that is ready to take it at once.
 		g.waiting, g.window = false, 0
 		g.v.core.Return(d)
@@ -149,8 +149,6 @@ func (g *getter) deliver(d *qmgr.Delivery) {
 	case out.Reason == object.TruncatedMessageFailed:
 		g.window = 0
 		g.putBack(d)
-	case ahead:
-		g.noteAhead(d, out)
 	default:
 		err = g.consume(d, out, syncpoint)
 	}
@@ -158,6 +156,9 @@ func (g *getter) deliver(d *qmgr.Delivery) {
 		g.v.core.Return(d)
 		g.fail(err)
 		return
+	}
+	if ahead {
+		g.noteAhead(out)
 	}
 	g.respond(out)
 }
@@ -199,11 +200,9 @@ func (g *getter) stop() {
 	}
 }
 
-// close is given the index of the last message that the application took.
-func (g *getter) close(lastTaken int32) {
+func (g *getter) close() {
 	g.stop()
 	g.source.close()
-	g.endReadAhead(lastTaken)
 	g.v.listeners.release(g)
 	g.v.serveListeners()
 }

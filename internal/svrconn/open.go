@@ -157,7 +157,7 @@ func (v *conversation) close(segment *mqwire.Segment) error {
 		return nil
 	}
 	if h.getter != nil {
-		h.getter.close(int32(call.Completion))
+		h.getter.close()
 		h.getter = nil
 	}
 	err := v.closeHandle(h, options)

@@ -35,7 +35,7 @@ func (g *getter) request(request *mqwire.Request) error {
 		request.Selection = g.want.Selection
 	}
 	g.want = *request
-	g.renewWindow()
+	g.renewWindow(request)
 	// A message that crossed the request on the wire is the answer to it.
 	if crossed := g.index != 0 && g.lastGlobal-request.GlobalIndex > 0; !crossed || g.consumers[g.role] == nil {
 		g.v.listeners.release(g)
@@ -70,7 +70,7 @@ func (g *getter) push(out *mqwire.AsyncMessage) {
 	if g.index == 1 {
 		out.ResolvedName, _ = g.h.target.Resolved()
 	}
-	if g.forListener() && len(g.ahead) == 0 {
+	if g.forListener() && g.aheadBytes == 0 {
 		v.listeners.busy = g
 	}
 	v.send(v.header(mqwire.TypeAsyncMessage, mqwire.AsyncRequest), out)

@@ -8,9 +8,6 @@ import (
 	"github.com/waybillmq/waybill/message"
 )
 
-// reservedIDs is how many message ids a client gets at a time.
-const reservedIDs = 256
-
 func (v *conversation) spi(segment *mqwire.Segment) error {
 	call, spi := &mqwire.Call{}, &mqwire.SPI{}
 	if err := segment.Decode(call, spi); err != nil {
@@ -40,7 +37,7 @@ func (v *conversation) spi(segment *mqwire.Segment) error {
 			return nil
 		}
 	case *mqwire.SPIReserve:
-		*body = mqwire.SPIReserve{Count: reservedIDs, First: v.socket.manager.ReserveIDs(reservedIDs)}
+		body.First = firstOfRun(v.socket.manager.NewID())
 	case *mqwire.SPINotify:
 		v.socket.cancelGet(body.Connection, body.Reason)
 	}
@@ -65,6 +62,14 @@ func newSPIBody(verb mqwire.Verb) mqwire.Part {
 	default:
 		return nil
 	}
+}
+
+// firstOfRun makes room for a client's four-byte counter at the end of a new id,
+// by moving its eight unique bytes over the end of the queue manager's name.
+func firstOfRun(id message.ID) message.ID {
+	copy(id[12:], id[16:])
+	clear(id[20:])
+	return id
 }
 
 // cancelGet fails the get that a connection on this socket is waiting in, if any.

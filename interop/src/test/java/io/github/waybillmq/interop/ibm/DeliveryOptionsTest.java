@@ -1,0 +1,195 @@
+package io.github.waybillmq.interop.ibm;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertNull;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+
+import com.ibm.mq.jakarta.jms.MQConnectionFactory;
+import io.github.waybillmq.interop.Await;
+import io.github.waybillmq.interop.Client;
+import io.github.waybillmq.interop.Waybill;
+import jakarta.jms.Connection;
+import jakarta.jms.DeliveryMode;
+import jakarta.jms.JMSException;
+import jakarta.jms.Message;
+import jakarta.jms.MessageConsumer;
+import jakarta.jms.MessageProducer;
+import jakarta.jms.Queue;
+import jakarta.jms.Session;
+import java.util.Arrays;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+/** Asynchronous puts, read-ahead, poison messages, heartbeats and shared conversations. */
+class DeliveryOptionsTest extends IbmTest {
+    private Queue withOptions(Queue queue, String options) throws JMSException {
+        return client().queue("queue:///" + baseName(queue) + "?" + options);
+    }
+
+    @Test
+    void asynchronousPutsArriveInOrderUnderTheirOwnIds() throws Exception {
+        Queue queue = newQueue();
+        Session session = session(Session.SESSION_TRANSACTED);
+        MessageProducer producer = session.createProducer(withOptions(queue, "putAsyncAllowed=1"));
+        String[] ids = new String[600];
+        for (int i = 0; i < ids.length; i++) {
+            Message message = session.createTextMessage("" + i);
+            producer.send(message);
+            ids[i] = message.getJMSMessageID();
+        }
+        session.commit();
+        assertEquals(ids.length, Arrays.stream(ids).distinct().count());
+        MessageConsumer consumer = session.createConsumer(queue);
+        for (String id : ids) {
+            assertEquals(id, receive(consumer).getJMSMessageID());
+        }
+    }
+
+    @Test
+    void failedAsynchronousPutFailsTheCommit() throws Exception {
+        Queue queue = newQueue("MAXDEPTH(1)");
+        Session session = session(Session.SESSION_TRANSACTED);
+        send(session, withOptions(queue, "putAsyncAllowed=1"), "a", "b");
+        assertThrows(JMSException.class, session::commit);
+        expectOnly(queue);
+    }
+
+    /** Sends numbered messages, non-persistent except for some, and returns their texts. */
+    private String[] fillMixed(Queue queue, int count, IntPredicate persistent) throws JMSException {
+        Session session = session();
+        MessageProducer producer = session.createProducer(queue);
+        for (int i = 0; i < count; i++) {
+            producer.setDeliveryMode(persistent.test(i) ? DeliveryMode.PERSISTENT : DeliveryMode.NON_PERSISTENT);
+            producer.send(session.createTextMessage("" + i));
+        }
+        return IntStream.range(0, count).mapToObj(Integer::toString).toArray(String[]::new);
+    }
+
+    @Test
+    void readAheadKeepsTheOrderOfMixedMessages() throws Exception {
+        Queue queue = newQueue();
+        String[] texts = fillMixed(queue, 600, i -> i % 250 > 247);
+        MessageConsumer consumer = session().createConsumer(withOptions(queue, "readAheadAllowed=1"));
+        expect(consumer, texts);
+        expectNothing(consumer);
+        put(queue, "persistent");
+        expect(consumer, "persistent");
+        expect(consumer, fillMixed(queue, 3, i -> false));
+        consumer.close();
+        assertEquals(0, server.depth(baseName(queue)));
+    }
+
+    @Test
+    void readAheadFeedsAListener() throws Exception {
+        Queue queue = newQueue("DEFREADA(YES)");
+        String[] texts = fillMixed(queue, 600, i -> i % 250 > 247);
+        BlockingQueue<Message> messages = listen(session().createConsumer(queue));
+        for (String text : texts) {
+            assertEquals(text, text(Await.next(messages)));
+        }
+    }
+
+    @Test
+    void readAheadStopsAtAPersistentMessage() throws Exception {
+        Queue queue = newQueue();
+        fillMixed(queue, 4, i -> i == 3);
+        MessageConsumer consumer = session().createConsumer(withOptions(queue, "readAheadAllowed=1"));
+        expect(consumer, "0");
+        assertDeliveryCount(1, expectOnly(queue, "3").get(0));
+        expect(consumer, "1", "2");
+    }
+
+    @Test
+    void poisonMessageMovesToTheBackoutQueue() throws Exception {
+        Queue backouts = newQueue();
+        Queue queue = newQueue("BOTHRESH(2) BOQNAME(" + baseName(backouts) + ")");
+        put(queue, "poison", "good");
+        Session session = session(Session.SESSION_TRANSACTED);
+        MessageConsumer consumer = session.createConsumer(queue);
+        for (int count = 1; count <= 2; count++) {
+            assertDeliveryCount(count, expect(consumer, "poison").get(0));
+            session.rollback();
+        }
+        expect(consumer, "good");
+        session.commit();
+        expectOnly(backouts, "poison");
+    }
+
+    @Test
+    void poisonMessageWithNoBackoutQueueIsDeadLettered() throws Exception {
+        useOwnServer();
+        String deadLetters = server.defineQueue();
+        server.mqsc("ALTER QMGR DEADQ(" + deadLetters + ")");
+        Queue queue = newQueue("BOTHRESH(1)");
+        put(queue, "poison");
+        session().createConsumer(queue).setMessageListener(message -> {
+            throw new IllegalArgumentException("the listener cannot handle this message");
+        });
+        Await.until("the message has moved", () -> server.depth(deadLetters) == 1 && server.depth(baseName(queue)) == 0);
+    }
+
+    private MQConnectionFactory factoryOnChannel(String attributes) throws Exception {
+        MQConnectionFactory factory = Client.ibmFactory(server);
+        factory.setChannel(Waybill.uniqueName("CHANNEL"));
+        server.mqsc("DEFINE CHANNEL(" + factory.getChannel() + ") CHLTYPE(SVRCONN) " + attributes);
+        return factory;
+    }
+
+    @Test
+    void heartbeatsKeepAnIdleConnection() throws Exception {
+        Queue queue = newQueue();
+        Connection connection = connect(factoryOnChannel("HBINT(1)"));
+        BlockingQueue<JMSException> failures = new LinkedBlockingQueue<>();
+        connection.setExceptionListener(failures::add);
+        MessageConsumer consumer = session(connection, Session.AUTO_ACKNOWLEDGE).createConsumer(queue);
+        assertNull(consumer.receive(6_000));
+        put(queue, "a");
+        expect(consumer, "a");
+        assertNull(failures.poll());
+    }
+
+    @Test
+    void sessionsSpreadOverSocketsAsTheChannelAllows() throws Exception {
+        Queue queue = newQueue();
+        Connection connection = connect(factoryOnChannel("SHARECNV(2)"));
+        String[] texts = {"a", "b", "c", "d", "e"};
+        for (String text : texts) {
+            send(session(connection, Session.AUTO_ACKNOWLEDGE), queue, text);
+        }
+        expectOnly(queue, texts);
+    }
+
+    @Test
+    void listenersOfOneSessionAcknowledgeOneMessageAtATime() throws Exception {
+        Queue first = newQueue();
+        Queue second = newQueue();
+        put(first, "a");
+        put(second, "b");
+        Connection connection = closeLater(client().factory(server).createConnection());
+        Session session = session(connection, Session.CLIENT_ACKNOWLEDGE);
+        BlockingQueue<Message> messages = new LinkedBlockingQueue<>();
+        for (Queue queue : new Queue[] {first, second}) {
+            session.createConsumer(queue).setMessageListener(message -> {
+                if (messages.isEmpty()) {
+                    acknowledge(message);
+                }
+                messages.add(message);
+            });
+        }
+        connection.start();
+        Await.until("both listeners have run", () -> messages.size() == 2);
+        connection.close();
+        assertEquals(1, browse(first).size() + browse(second).size());
+    }
+
+    private static void acknowledge(Message message) {
+        try {
+            message.acknowledge();
+        } catch (JMSException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+}
