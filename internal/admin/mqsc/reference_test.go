@@ -47,12 +47,12 @@ This page is generated from the tables of commands and attributes by
 | read-only, status | The queue manager sets or measures it |
 
 A value that is ~~struck out~~ is refused. The PCF number is also the MQINQ selector. The defaults are
-those of a new queue manager's SYSTEM default objects.
+those of a queue manager created with ` + "`--dev=false`" + `.
 `)
 	writeCommands(&page)
 	for _, typ := range object.Types() {
 		fmt.Fprintf(&page, "\n## %s\n", typ)
-		writeAttrs(&page, typ, typ.Attrs())
+		writeAttrs(&page, initial(typ))
 	}
 	writeStatus(&page)
 	expectFile(t, "../../../docs/mqsc-reference.md", page.String())
@@ -85,7 +85,7 @@ func writeCommands(page *strings.Builder) {
 
 func option(a *object.Attr) string {
 	if a.Flag {
-		return a.Name
+		return strings.ReplaceAll(a.Allowed(0), ", ", "/")
 	}
 	if len(a.Words(0)) == 0 {
 		return a.Name + "(…)"
@@ -97,12 +97,23 @@ var supportNames = map[object.Support]string{
 	object.Acts: "acts", object.Stored: "stored", object.Refused: "refused", object.ReadOnly: "read-only", object.Status: "status",
 }
 
-func writeAttrs(page *strings.Builder, typ object.Type, attrs []*object.Attr) {
+// initial returns what a new queue manager has, or would define, of that type.
+func initial(typ object.Type) object.Definition {
+	for _, d := range object.Defaults("QM1", false) {
+		if d.Type == typ && (typ == object.QMgr || d.Name == typ.Template()) {
+			return d
+		}
+	}
+	return object.New(typ, "")
+}
+
+func writeAttrs(page *strings.Builder, d object.Definition) {
+	typ := d.Type
 	page.WriteString("\n| Attribute | PCF | Values | Default | Support | Meaning |\n|---|---|---|---|---|---|\n")
-	for _, a := range attrs {
-		var values, initial string
+	for _, a := range typ.Attrs() {
+		var values, preset string
 		if a.Settable() {
-			values, initial = a.Allowed(typ), a.Format(a.Default(typ))
+			values, preset = a.Allowed(typ), a.Format(d.Get(a))
 		}
 		items := strings.Split(values, ", ")
 		for i, item := range items {
@@ -110,7 +121,7 @@ func writeAttrs(page *strings.Builder, typ object.Type, attrs []*object.Attr) {
 				items[i] = "~~" + item + "~~"
 			}
 		}
-		fmt.Fprintf(page, "| %s | %d | %s | %s | %s | %s |\n", a.Name, a.Number(typ), strings.Join(items, ", "), initial, supportNames[a.Support], a.Doc)
+		fmt.Fprintf(page, "| %s | %d | %s | %s | %s | %s |\n", a.Name, a.Number(typ), strings.Join(items, ", "), preset, supportNames[a.Support], a.Doc)
 	}
 }
 
