@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/waybillmq/waybill/internal/tagged"
 )
@@ -22,7 +23,7 @@ var ErrBody = errors.New("malformed body")
 // PlainBody returns the body in the Plain layout, which is Body itself unless an
 // OpenWire client sent it compressed or as a map or stream.
 func (m *Message) PlainBody() ([]byte, error) {
-	if m.Layout == Plain || m.Layout == Absent {
+	if m.hasPlainBody() {
 		return m.Body, nil
 	}
 	switch m.JMS.Body {
@@ -46,10 +47,16 @@ func (m *Message) PlainBody() ([]byte, error) {
 	return m.Form().Encode(tagged.Standard(afterLength(data)))
 }
 
+// hasPlainBody is false for an absent map or stream, which IBM's client can read
+// only as an empty one.
+func (m *Message) hasPlainBody() bool {
+	return m.Layout == Plain || m.Layout == Absent && m.JMS.Body != MapBody && m.JMS.Body != StreamBody
+}
+
 // plain returns m, or a copy of it, with a body that needs no other layout. A
 // malformed body becomes bytes.
 func (m *Message) plain() *Message {
-	if m.Layout == Plain || m.Layout == Absent {
+	if m.hasPlainBody() {
 		return m
 	}
 	converted := *m
@@ -132,7 +139,7 @@ func (m *Message) Map() (entries Map, err error) {
 	}
 	err = m.xmlValues("map", func(e element, value any) {
 		if e.hasKey { // the older style has the name in the tag
-			e.name = unescape(e.key)
+			e.name = strings.ReplaceAll(e.key, "&quot;", `"`)
 		}
 		entries = append(entries, Property{Name: e.name, Value: value})
 	})
@@ -176,7 +183,9 @@ func (m *Message) xmlValues(rootName string, add func(element, any)) error {
 func appendMapXML(dst []byte, entries Map) []byte {
 	dst = append(dst, "<map>"...)
 	for _, entry := range entries {
-		dst = append(appendEscaped(append(dst, `<elt name="`...), entry.Name), '"')
+		// IBM's client neither escapes nor unescapes a name, so only what would end it is escaped.
+		dst = append(append(dst, `<elt name="`...), strings.ReplaceAll(entry.Name, `"`, "&quot;")...)
+		dst = append(dst, '"')
 		dst = append(appendTyped(dst, entry.Value), "</elt>"...)
 	}
 	return append(dst, "</map>"...)

@@ -39,6 +39,13 @@ func TestMapsAndStreamsSurviveEveryLayout(t *testing.T) {
 	})
 }
 
+func TestAbsentBodies(t *testing.T) {
+	for bodyType, want := range map[BodyType]string{MapBody: "<map></map>", StreamBody: "<stream></stream>", TextBody: ""} {
+		got := received(withLayout(bodyType, Absent, nil).Present(AllProperties, nil))
+		assertEqual(t, []any{string(got.Body), got.Layout == Absent}, []any{want, want == ""})
+	}
+}
+
 func TestOlderMapStyle(t *testing.T) {
 	m := withLayout(MapBody, Plain, []byte("<map><price dt='r8'>1.5</price></map>"))
 	assertEqual(t, must(m.Map()), Map{{Name: "price", Value: 1.5}})

@@ -27,19 +27,23 @@ func (id ID) JMS() string {
 // text gives its first 24 bytes, except for a long id that another provider
 // made: those differ only at the end, so it gives a hash.
 func IDFromJMS(s string) (id ID) {
-	if digits, ok := strings.CutPrefix(s, idPrefix); ok {
-		var scratch [len(id)]byte
-		if spelled, err := hex.AppendDecode(scratch[:0], []byte(digits)); err == nil && digits != "" {
-			copy(id[:], spelled)
-			return id
-		}
-		if len(s) > len(id) {
-			sum := sha256.Sum256([]byte(s))
-			return ID(sum[:len(id)])
-		}
+	switch foreign := isForeignID(s); {
+	case foreign && len(s) > len(id):
+		sum := sha256.Sum256([]byte(s))
+		copy(id[:], sum[:])
+	case foreign || !strings.HasPrefix(s, idPrefix):
+		copy(id[:], s)
+	default:
+		digits := s[len(idPrefix):min(len(s), len(idPrefix)+2*len(id))]
+		_, _ = hex.Decode(id[:], []byte(digits)) // isForeignID has checked them
 	}
-	copy(id[:], s)
 	return id
+}
+
+// isForeignID reports whether s starts with "ID:" and does not go on to spell bytes.
+func isForeignID(s string) bool {
+	digits, ok := strings.CutPrefix(s, idPrefix)
+	return ok && (len(digits)%2 != 0 || strings.TrimLeft(digits, "0123456789abcdefABCDEF") != "")
 }
 
 // FillDescriptor sets each descriptor field that follows from a JMS header in

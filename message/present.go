@@ -23,6 +23,10 @@ const (
 // absentBody is the element of the mcd folder that marks a null text.
 const absentBody = "msgbody"
 
+// ownFolder carries a correlation id that another provider made. In the jms
+// folder, IBM's client would dead-letter the message for it.
+const ownFolder = "waybill"
+
 const defaultJMSPriority = 4
 
 // Presented is a message as an MQ program gets it. Its data is Header followed
@@ -106,6 +110,12 @@ func (m *Message) writeProperties(w *rfh2Writer) {
 	}
 	w.finishFolder("mqps", "mqps", m.Properties)
 
+	if isForeignID(m.JMS.CorrelationID) {
+		w.openFolder(ownFolder)
+		w.data = appendTextElement(w.data, "Cid", m.JMS.CorrelationID)
+		w.closeFolder(ownFolder)
+	}
+
 	for rest := m.Properties; len(rest) > 0; {
 		folder, run := rest[0].Folder, 1
 		for run < len(rest) && rest[run].Folder == folder {
@@ -135,7 +145,9 @@ func (m *Message) appendJMSHeaders(dst []byte) []byte {
 	dst = appendDestination(dst, "Rto", h.ReplyTo)
 	dst = appendNumberElement(dst, "Tms", unixMillis(h.Timestamp))
 	dst = appendNumberElement(dst, "Exp", unixMillis(h.Expiration))
-	dst = appendTextElement(dst, "Cid", h.CorrelationID)
+	if !isForeignID(h.CorrelationID) {
+		dst = appendTextElement(dst, "Cid", h.CorrelationID)
+	}
 	dst = appendTextElement(dst, "Gid", h.GroupID)
 	dst = appendNumberElement(dst, "Seq", int64(h.GroupSeq))
 	if h.Body == NotJMS {

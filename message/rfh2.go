@@ -76,8 +76,7 @@ func parseRFH2(data []byte, form Form, folders []string) (h RFH2, rest []byte, e
 			}
 			folder = string(text)
 		}
-		folder, _, _ = strings.Cut(folder, "\x00")
-		if folder = strings.TrimRight(folder, " "); folder != "" {
+		if folder = strings.TrimRight(folder, " \x00"); folder != "" {
 			folders = append(folders, folder)
 		}
 	}

@@ -130,7 +130,19 @@ func TestOpenWirePropertiesStayText(t *testing.T) {
 	m := NewText("")
 	m.Properties = Properties{{Name: "a></usr><jms", Value: Char('c')}, {Name: "m", Value: Map{{Name: "k", Value: List{int8(1), nil}}}}}
 	assertEqual(t, received(m.Present(AllProperties, nil)).Properties,
-		Properties{{Name: "a_x3E__x3C__x2F_usr_x3E__x3C_jms", Value: "c"}, {Name: "m", Value: "{k=[1, null]}"}})
+		Properties{{Name: "a_x3e__x3c__x2f_usr_x3e__x3c_jms", Value: "c"}, {Name: "m", Value: "{k=[1, null]}"}})
+}
+
+func TestSpellingsThatIBMsClientInsistsOn(t *testing.T) {
+	m := NewMap(Map{{Name: "a&b", Value: []byte{0xFF}}})
+	m.Priority, m.JMS.CorrelationID, m.Properties = 4, "ID:host-1", Properties{{Name: "s", Value: "😀\x00"}}
+	p := m.Present(AllProperties, nil)
+	h, body, err := ParseRFH2(p.Data(), p.Form())
+	assertEqual(t, []any{h.Folders[1:], string(body), err}, []any{
+		[]string{"<usr><s>&#x1f600;\x00</s></usr>", "<waybill content='properties'><Cid>ID:host-1</Cid></waybill>"},
+		`<map><elt name="a&b" dt='bin.hex'>ff</elt></map>`, nil,
+	})
+	assertEqual(t, received(p).JMS, m.JMS)
 }
 
 func TestPresentAllocatesNothing(t *testing.T) {

@@ -114,7 +114,7 @@ func (m *Message) takeHeader(folder string, e *element) bool {
 	switch {
 	case text == "":
 		return false
-	case folder == "jms":
+	case folder == "jms", folder == ownFolder && e.name == "Cid":
 		return m.takeJMSHeader(e.name, text)
 	case folder == "mcd" && e.name == "Msd":
 		body := slices.Index(bodyTypeNames[:], text)

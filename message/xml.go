@@ -24,7 +24,7 @@ var errXML = errors.New("malformed XML")
 type element struct {
 	name     string
 	dataType string // the dt attribute
-	key      string // the name attribute, still escaped
+	key      string // the name attribute
 	hasKey   bool
 	isNil    bool
 	content  string // the content attribute
@@ -127,14 +127,15 @@ func (s *xmlScanner) endTag(name string) bool {
 }
 
 // leaves visits each leaf within the root whose start tag was just read. A leaf
-// within groups is named "group.leaf". Only padding may follow the root.
+// within groups is named "group.leaf". Only blanks may follow the root, or a NUL
+// and then anything.
 func (s *xmlScanner) leaves(root *element, visit func(element) error) error {
 	if !root.closed {
 		if err := s.children(root.name, "", 0, visit); err != nil {
 			return err
 		}
 	}
-	if s.skipSpace(); *s != "" {
+	if rest, _, _ := strings.Cut(string(*s), "\x00"); strings.TrimSpace(rest) != "" {
 		return errXML
 	}
 	return nil

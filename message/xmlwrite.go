@@ -1,26 +1,32 @@
 package message
 
 import (
+	"encoding/hex"
 	"fmt"
 	"math"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 )
 
-const upperHex = "0123456789ABCDEF"
+// IBM's client dead-letters a message whose RFH2 has a character beyond U+FFFF
+// as it is, or a NUL as a reference. So the first is escaped and the second not.
+const fourByteLead = 0xF0
 
-// appendName writes a byte that would end the name as _xHH_, since an OpenWire
-// sender may call a property anything.
+// appendName writes a character that no name may hold as _xHH_, since an
+// OpenWire sender may call a property anything.
 func appendName(dst []byte, name string) []byte {
 	if name == "" {
 		return append(dst, '_')
 	}
-	for i := range len(name) {
-		if c := name[i]; isNameByte(c) {
+	for i := 0; i < len(name); i++ {
+		if c := name[i]; isNameByte(c) && c < fourByteLead {
 			dst = append(dst, c)
-		} else {
-			dst = append(dst, '_', 'x', upperHex[c>>4], upperHex[c&0xF], '_')
+			continue
 		}
+		r, size := utf8.DecodeRuneInString(name[i:])
+		dst = append(strconv.AppendInt(append(dst, "_x"...), int64(r), 16), '_')
+		i += size - 1
 	}
 	return dst
 }
@@ -33,7 +39,7 @@ func appendEndTag(dst []byte, name string) []byte {
 	return append(appendName(append(dst, "</"...), name), '>')
 }
 
-var escapes = [256]string{'<': "&lt;", '>': "&gt;", '&': "&amp;", '"': "&quot;", '\'': "&apos;", 0: "&#0;"}
+var escapes = [256]string{'<': "&lt;", '>': "&gt;", '&': "&amp;", '"': "&quot;", '\'': "&apos;"}
 
 func appendEscaped(dst []byte, text string) []byte {
 	start := 0
@@ -41,6 +47,11 @@ func appendEscaped(dst []byte, text string) []byte {
 		if escape := escapes[text[i]]; escape != "" {
 			dst = append(append(dst, text[start:i]...), escape...)
 			start = i + 1
+		} else if text[i] >= fourByteLead {
+			if r, size := utf8.DecodeRuneInString(text[i:]); size == utf8.UTFMax {
+				dst = append(append(dst, text[start:i]...), "&#x"...)
+				dst, start = append(strconv.AppendInt(dst, int64(r), 16), ';'), i+size
+			}
 		}
 	}
 	return append(dst, text[start:]...)
@@ -91,11 +102,7 @@ func appendTyped(dst []byte, value any) []byte {
 	case Char:
 		return appendEscaped(append(dst, " dt='char'>"...), string(rune(v)))
 	case []byte:
-		dst = append(dst, " dt='bin.hex'>"...)
-		for _, b := range v {
-			dst = append(dst, upperHex[b>>4], upperHex[b&0xF])
-		}
-		return dst
+		return hex.AppendEncode(append(dst, " dt='bin.hex'>"...), v)
 	default:
 		var text strings.Builder
 		describe(&text, value)

@@ -85,13 +85,18 @@ func (e *idEquals) eval(m subject) value {
 	case e.textAlone:
 		return booleanValue(text == e.text)
 	default:
-		return booleanValue(*id == e.id && (e.text == "" || text == "" || text == e.text || spells(text, id)))
+		return booleanValue(*id == e.id && e.agreesWith(text))
 	}
 }
 
-// spells reports whether text is only the id in hexadecimal. That is how a reply
-// from IBM's client quotes the id of a request from ActiveMQ's.
-func spells(text string, id *message.ID) bool {
+// agreesWith checks the sender's text of an id that is equal in the descriptor.
+// IBM's client can show and quote an id that ActiveMQ's made only in hexadecimal,
+// so either side may have that spelling.
+func (e *idEquals) agreesWith(text string) bool {
+	if e.text == "" || text == "" || text == e.text {
+		return true
+	}
 	var room idText
-	return text == string(room.spell(value{bytes: id[:]}))
+	inHex := room.spell(value{bytes: e.id[:]})
+	return text == string(inHex) || e.text == string(inHex) && strings.HasPrefix(text, "ID:")
 }

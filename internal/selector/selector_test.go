@@ -145,12 +145,15 @@ func TestCorrelationIDsThatShareTheirStartDiffer(t *testing.T) {
 	}
 }
 
-func TestReplyThatQuotesAForeignIDInHexIsFound(t *testing.T) {
-	m := message.NewText("")
-	m.JMS.CorrelationID = message.IDFromJMS(foreignID).JMS()
-	m.FillDescriptor()
-	if got := truth(t, "JMSCorrelationID = '"+foreignID+"'", m); got != "true" {
-		t.Errorf("got %s", got)
+func TestForeignIDIsFoundInEitherSpelling(t *testing.T) {
+	inHex := message.IDFromJMS(foreignID).JMS()
+	for sent, asked := range map[string]string{foreignID: inHex, inHex: foreignID} {
+		m := message.NewText("")
+		m.JMS.CorrelationID = sent
+		m.FillDescriptor()
+		if got := truth(t, "JMSCorrelationID = '"+asked+"'", m); got != "true" {
+			t.Errorf("asking for %s is %s", asked, got)
+		}
 	}
 }
 
