@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 
@@ -27,12 +28,12 @@ func openInput(path string) (io.ReadCloser, error) {
 func readBody(path string) ([]byte, error) {
 	file, err := openInput(path)
 	if err != nil {
-		return nil, errors.Unwrap(err) // the caller names the path
+		return nil, err
 	}
 	defer file.Close()
 	body, err := io.ReadAll(io.LimitReader(file, object.LargestMessage+1))
 	if len(body) > object.LargestMessage {
-		return nil, errTooLong
+		return nil, fmt.Errorf("%s: %w", path, errTooLong)
 	}
 	return body, err
 }

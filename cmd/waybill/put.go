@@ -62,10 +62,10 @@ func (p *putCommand) run(c *local.Client, queue string) error {
 	}
 	for _, path := range p.files {
 		body, err := readBody(path)
-		if err == nil {
-			err = p.putWhole(c, body)
-		}
 		if err != nil {
+			return fmt.Errorf("%w; nothing was put", err)
+		}
+		if err := p.putWhole(c, body); err != nil {
 			return fmt.Errorf("%s: %w; nothing was put", path, err)
 		}
 	}

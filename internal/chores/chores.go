@@ -44,7 +44,7 @@ func Move(ctx context.Context, conn *qmgr.Conn, job Job, to string) (Result, err
 	if to == "" {
 		return Result{}, errors.New("name the queue to move the messages to")
 	}
-	s := sweep{Job: job, conn: conn, mustOpen: address{queue: to}}
+	s := sweep{Job: job, conn: conn, named: address{queue: to}}
 	s.route = func(m *message.Message) (*message.Message, address, error) {
 		moved := *m
 		return &moved, address{queue: to}, nil
@@ -55,7 +55,7 @@ func Move(ctx context.Context, conn *qmgr.Conn, job Job, to string) (Result, err
 // Replay returns dead letters to the queues that they were meant for, or to the
 // queue named by to. One that cannot go there stays, and is counted in Left.
 func Replay(ctx context.Context, conn *qmgr.Conn, job Job, to string) (Result, error) {
-	s := sweep{Job: job, conn: conn, passOver: true, mustOpen: address{queue: to}}
+	s := sweep{Job: job, conn: conn, passOver: true, named: address{queue: to}}
 	s.route = func(m *message.Message) (*message.Message, address, error) {
 		letter, ok := ReadDeadLetter(m)
 		switch {

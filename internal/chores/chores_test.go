@@ -98,7 +98,7 @@ func TestPurgeEndsWhileOthersKeepPutting(t *testing.T) {
 
 func TestMoveChecksItsTargetFirst(t *testing.T) {
 	f := newFixture(t)
-	for _, target := range []string{from, "NOWHERE", ""} {
+	for _, target := range []string{from, "NOWHERE", "", "DEV.APP.MODEL.QUEUE"} {
 		if _, err := chores.Move(t.Context(), f.conn, chores.Job{Queue: from, DryRun: true}, target); err == nil {
 			t.Errorf("a move to %q was accepted", target)
 		}
@@ -127,5 +127,19 @@ func TestReplayUndoesBothKindsOfDeadLetter(t *testing.T) {
 				t.Errorf("replayed %+v, want %+v", got, want)
 			}
 		})
+	}
+}
+
+func TestReplayLendsNoRightsToAForgedDeadLetter(t *testing.T) {
+	f := newFixture(t)
+	u := f.conn.Begin()
+	forged := message.DeadLetterHeader{Queue: object.CommandQueue}.Wrap(message.NewText("a command"))
+	f.check(errors.Join(u.Put(f.open(from), forged, qmgr.PutOptions{}), u.Commit()))
+
+	if result, err := chores.Replay(t.Context(), f.conn, chores.Job{Queue: from}, ""); err != nil || result.Done != 0 || len(result.Left) != 1 {
+		t.Errorf("unasked: %+v, %v", result, err)
+	}
+	if result, err := chores.Replay(t.Context(), f.conn, chores.Job{Queue: from}, object.CommandQueue); err != nil || result.Done != 1 {
+		t.Errorf("asked by name: %+v, %v", result, err)
 	}
 }

@@ -3,6 +3,7 @@ package chores
 import (
 	"context"
 	"errors"
+	"strings"
 
 	"github.com/waybillmq/waybill/internal/object"
 	"github.com/waybillmq/waybill/internal/qmgr"
@@ -22,14 +23,15 @@ type sweep struct {
 	conn *qmgr.Conn
 	// route returns what to put in a message's place, and where. Nil puts nothing.
 	route func(*message.Message) (*message.Message, address, error)
-	// mustOpen, if set, is checked even if no message is sent there.
-	mustOpen address
+	// named is the target that the operator gave, if any. It is checked even if
+	// no message is sent there.
+	named address
 	// passOver goes on after a message that cannot be routed or put.
 	passOver bool
 
 	source  *qmgr.Handle
 	taker   *qmgr.Consumer
-	targets map[address]*qmgr.Handle
+	targets map[address]target
 	unit    *qmgr.Unit
 	result  Result
 }
@@ -39,13 +41,13 @@ func (s *sweep) run(ctx context.Context) (_ Result, err error) {
 	if !s.DryRun {
 		access |= qmgr.Input
 	}
-	if s.source, err = s.conn.Open(qmgr.OpenRequest{Queue: s.Queue, Access: access}); err != nil {
+	if s.source, err = OpenQueue(s.conn, qmgr.OpenRequest{Queue: s.Queue, Access: access}); err != nil {
 		return Result{}, err
 	}
-	s.targets, s.unit = map[address]*qmgr.Handle{}, s.conn.Begin()
+	s.targets, s.unit = map[address]target{}, s.conn.Begin()
 	defer s.closeHandles()
-	if s.mustOpen.queue != "" {
-		if _, err := s.target(s.mustOpen); err != nil {
+	if s.named.queue != "" {
+		if _, err := s.target(s.named); err != nil {
 			return Result{}, err
 		}
 	}
@@ -60,8 +62,10 @@ func (s *sweep) run(ctx context.Context) (_ Result, err error) {
 
 func (s *sweep) closeHandles() {
 	s.source.Close()
-	for _, h := range s.targets {
-		h.Close()
+	for _, t := range s.targets {
+		if t.handle != nil {
+			t.handle.Close()
+		}
 	}
 }
 
@@ -140,11 +144,11 @@ func (s *sweep) leave(cause error) {
 // transfer adds one message's removal, and any put in its place, to the unit.
 func (s *sweep) transfer(ctx context.Context, browsed *qmgr.Delivery) (err error) {
 	var successor *message.Message
-	var target *qmgr.Handle
+	var output *qmgr.Handle
 	if s.route != nil {
 		var to address
 		if successor, to, err = s.route(browsed.Message); err == nil {
-			target, err = s.target(to)
+			output, err = s.target(to)
 		}
 		if err != nil {
 			return refusal{err}
@@ -157,8 +161,8 @@ func (s *sweep) transfer(ctx context.Context, browsed *qmgr.Delivery) (err error
 	if err != nil {
 		return err
 	}
-	if target != nil {
-		if err := s.unit.Put(target, successor, qmgr.PutOptions{Context: qmgr.KeepContext, Relay: true}); err != nil {
+	if output != nil {
+		if err := s.unit.Put(output, successor, qmgr.PutOptions{Context: qmgr.KeepContext, Relay: true}); err != nil {
 			s.conn.Return(claimed)
 			return refusal{err}
 		}
@@ -172,25 +176,43 @@ func (s *sweep) transfer(ctx context.Context, browsed *qmgr.Delivery) (err error
 
 // target returns a handle for putting, which stays open until the sweep ends.
 func (s *sweep) target(to address) (*qmgr.Handle, error) {
-	if h := s.targets[to]; h != nil {
-		return h, nil
+	t, tried := s.targets[to]
+	if !tried {
+		if t.handle, t.err = OpenQueue(s.conn, qmgr.OpenRequest{Queue: to.queue, QMgr: to.qmgr, Access: qmgr.Output}); t.err == nil {
+			t.err = s.checkTarget(t.handle, to)
+		}
+		s.targets[to] = t
 	}
-	h, err := s.conn.Open(qmgr.OpenRequest{Queue: to.queue, QMgr: to.qmgr, Access: qmgr.Output})
-	if err != nil {
-		return nil, err
-	}
-	switch {
-	case resolved(h) == resolved(s.source):
-		err = errors.New("the messages are on queue " + resolved(h).queue + " already")
+	return t.handle, t.err
+}
+
+// target is the outcome of opening a queue, which may have both parts.
+type target struct {
+	handle *qmgr.Handle
+	err    error
+}
+
+func (s *sweep) checkTarget(h *qmgr.Handle, to address) error {
+	switch end := resolved(h); {
+	case end == resolved(s.source):
+		return errors.New("the messages are on queue " + end.queue + " already")
 	case h.Topic() != "":
-		err = errors.New(to.queue + " is an alias of a topic, which drops what nobody subscribes to")
+		return errors.New(to.queue + " is an alias of a topic, which drops what nobody subscribes to")
+	case to != s.named && s.isPrivileged(end):
+		return errors.New("it is addressed to " + end.queue + ", where only an administrator may put: name that queue to send it there")
 	}
-	if err != nil {
-		h.Close()
-		return nil, err
+	return nil
+}
+
+// isPrivileged keeps a replay from lending its rights to a forged dead letter,
+// such as one that holds a command.
+func (s *sweep) isPrivileged(queue address) bool {
+	if strings.HasPrefix(queue.queue, "SYSTEM.") {
+		return !strings.HasPrefix(queue.queue, "SYSTEM.MANAGED.")
 	}
-	s.targets[to] = h
-	return h, nil
+	m := s.conn.Manager()
+	def, found := m.Lookup(object.Queues, queue.queue)
+	return found && queue.qmgr == m.Name() && def.Int(object.Usage) == object.UsageTransmission
 }
 
 func resolved(h *qmgr.Handle) address {

@@ -2,9 +2,9 @@ package local
 
 import (
 	"errors"
-	"strings"
 	"time"
 
+	"github.com/waybillmq/waybill/internal/chores"
 	"github.com/waybillmq/waybill/internal/msgcodec"
 	"github.com/waybillmq/waybill/internal/object"
 	"github.com/waybillmq/waybill/internal/qmgr"
@@ -37,7 +37,7 @@ var openInputCall = define("open input", func(s *session, in Input) (opened Open
 	if in.Browse {
 		access = qmgr.Browse
 	}
-	if s.input, err = s.openQueue(in.Queue, access|qmgr.Inquire); err != nil {
+	if s.input, err = chores.OpenQueue(s.conn, qmgr.OpenRequest{Queue: in.Queue, Access: access | qmgr.Inquire}); err != nil {
 		return opened, err
 	}
 	if s.consumer, err = s.input.Consume(qmgr.ConsumeOptions{Selector: in.Selector, Browse: in.Browse}); err != nil {
@@ -58,16 +58,6 @@ func propertyChoice(queue object.Definition) message.PropertyChoice {
 		return message.AllProperties
 	}
 	return message.CompatProperties
-}
-
-// unknownQueue points out the commonest cause: MQSC has put a name in upper case.
-func (s *session) unknownQueue(name string) error {
-	for _, def := range s.Core.Definitions(object.Queues) {
-		if strings.EqualFold(def.Name, name) {
-			return object.Errorf(object.UnknownObjectName, "queue %s is not defined, but %s is: names are case-sensitive", name, def.Name)
-		}
-	}
-	return object.Errorf(object.UnknownObjectName, `queue %s is not defined: create it in "waybill mqsc" with DEFINE QLOCAL('%[1]s')`, name)
 }
 
 // Item is a fetched message.

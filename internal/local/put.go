@@ -1,8 +1,7 @@
 package local
 
 import (
-	"errors"
-
+	"github.com/waybillmq/waybill/internal/chores"
 	"github.com/waybillmq/waybill/internal/msgcodec"
 	"github.com/waybillmq/waybill/internal/object"
 	"github.com/waybillmq/waybill/internal/qmgr"
@@ -37,7 +36,7 @@ var openOutputCall = define("open output", func(s *session, o Output) (_ nothing
 	if o.Topic {
 		s.output, err = s.conn.OpenTopic("", o.Name)
 	} else {
-		s.output, err = s.openQueue(o.Name, qmgr.Output)
+		s.output, err = chores.OpenQueue(s.conn, qmgr.OpenRequest{Queue: o.Name, Access: qmgr.Output})
 	}
 	return nothing{}, err
 })
@@ -108,12 +107,4 @@ func (b *Batch) Take() []*message.Message {
 	messages := b.messages
 	*b = Batch{}
 	return messages
-}
-
-func (s *session) openQueue(name string, access qmgr.Access) (*qmgr.Handle, error) {
-	h, err := s.conn.Open(qmgr.OpenRequest{Queue: name, Access: access})
-	if errors.Is(err, object.UnknownObjectName) {
-		return nil, s.unknownQueue(name)
-	}
-	return h, err
 }
