@@ -2,7 +2,6 @@ package openwire
 
 import (
 	"fmt"
-	"time"
 
 	"github.com/waybillmq/waybill/internal/openwire/wire"
 	"github.com/waybillmq/waybill/internal/qmgr"
@@ -68,8 +67,8 @@ func (c *conn) onConnectionInfo(info *wire.ConnectionInfo) error {
 	c.client = cl
 	cl.withdraw = c.server.advisories.addConnection(info, c.link.Address)
 	c.decoder.MaxFrameSize = maxFrameSize
-	if err := c.socket.SetDeadline(time.Time{}); err != nil || !info.FailoverReconnect {
-		return err
+	if !info.FailoverReconnect {
+		return nil
 	}
 	// Its resends can be recognised only once the old socket's commits have taken effect.
 	return c.server.manager.Sync()

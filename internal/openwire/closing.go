@@ -63,8 +63,9 @@ func (k *consumer) halt() {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	k.closed = true
+	k.sources.seal()
 	k.endPull()
-	for _, s := range k.sources {
+	for _, s := range k.sources.all() {
 		s.reader.Withdraw()
 	}
 }
@@ -88,7 +89,7 @@ func (k *consumer) close(lastDelivered int64) {
 	for _, cleanup := range k.cleanups {
 		cleanup()
 	}
-	for _, s := range k.sources {
+	for _, s := range k.sources.all() {
 		s.release()
 	}
 }

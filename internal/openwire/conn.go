@@ -44,12 +44,13 @@ func (v violation) Unwrap() error { return v.error }
 // errAnswersLater is the outcome of a command whose response is left to a callback.
 var errAnswersLater = errors.New("the response comes later")
 
-func (c *conn) run() error {
+func (c *conn) run() {
 	c.monitor.socket = c.socket
 	c.decoder = wire.NewDecoder(&c.monitor, maxOpeningFrameSize)
 	agreed, err := c.negotiate()
 	if err != nil {
-		return err
+		c.logEnd(err)
+		return
 	}
 	c.decoder.SetFormat(agreed.Format)
 	c.jmsPackage = jmsPackageOf(agreed.ProviderVersion)
@@ -65,10 +66,11 @@ func (c *conn) run() error {
 		c.monitor.stop()
 		c.outbox.close()
 		_ = c.socket.SetWriteDeadline(time.Now().Add(lastWordsTimeout)) // fails only on a closed socket
-		c.closeClient()
 		writing.Wait()
+		c.socket.Close()
+		c.closeClient()
 	}()
-	return c.read()
+	c.logEnd(c.read())
 }
 
 func (c *conn) negotiate() (wire.Offer, error) {
@@ -94,7 +96,8 @@ func (c *conn) negotiate() (wire.Offer, error) {
 	if err != nil {
 		return wire.Offer{}, violation{err}
 	}
-	return ourOffer.Agree(theirs), nil
+	// A Java client says no more until its application first uses the connection.
+	return ourOffer.Agree(theirs), c.socket.SetDeadline(time.Time{})
 }
 
 func (c *conn) read() error {

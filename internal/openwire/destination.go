@@ -13,7 +13,10 @@ import (
 	"github.com/waybillmq/waybill/message"
 )
 
-const queueScheme = "queue://"
+const (
+	queueScheme = "queue://"
+	maxMembers  = 1000 // of a composite destination
+)
 
 // The prefixes that give a member of a composite destination its own kind.
 var schemes = map[string]wire.Type{
@@ -61,6 +64,9 @@ func members(d wire.Destination) []wire.Destination {
 func checkDestination(d *wire.Destination) error {
 	if d == nil || strings.Trim(d.Name, ", ") == "" {
 		return invalidDestination.errorf("the command names no destination")
+	}
+	if strings.Count(d.Name, ",") >= maxMembers {
+		return invalidDestination.errorf("a composite destination has at most %d members", maxMembers)
 	}
 	return nil
 }

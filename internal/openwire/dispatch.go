@@ -57,9 +57,10 @@ func (k *consumer) pump(w *writer) {
 // another has used it gives its messages back.
 func (k *consumer) fetch(w *writer) (more bool) {
 	k.turn++
-	for i := range k.sources {
-		s := k.sources[(k.turn+i)%len(k.sources)]
-		if woken := s.woken.Swap(false); s.ended || !woken && s.credit > 0 && len(k.sources) > 1 {
+	sources := k.sources.all()
+	for i := range sources {
+		s := sources[(k.turn+i)%len(sources)]
+		if woken := s.woken.Swap(false); s.ended || !woken && s.credit > 0 && len(sources) > 1 {
 			continue
 		}
 		if s.setCredit(k.room()); s.credit > 0 && k.take(s, w) {
@@ -98,7 +99,7 @@ func (k *consumer) take(s *source, w *writer) (more bool) {
 		s.reader.Withdraw() // what it had cost in credit is not known
 		s.credit = 0
 		return true
-	case errors.Is(err, object.QueueDeleted) && len(k.sources) == 1:
+	case errors.Is(err, object.QueueDeleted) && len(k.sources.all()) == 1:
 		k.client.post(&wire.ConsumerControl{ConsumerID: k.info.ConsumerID, Destination: k.info.Destination, Close: true})
 	}
 	s.ended = true
@@ -144,7 +145,7 @@ func (k *consumer) setAside(e entry, cause error) {
 
 // dispatchNothing ends a browse or a pull.
 func (k *consumer) dispatchNothing(w *writer) {
-	for _, s := range k.sources {
+	for _, s := range k.sources.all() {
 		s.setCredit(0)
 	}
 	w.encode(&wire.MessageDispatch{ConsumerID: k.info.ConsumerID, Destination: k.info.Destination})

@@ -66,7 +66,7 @@ func NewServer(manager *qmgr.Manager, logger *slog.Logger) *Server {
 }
 
 // Serve speaks OpenWire on the socket until the client leaves or ctx ends, and
-// closes it. Any deadline on the socket holds until the client has been let in.
+// closes it. Any deadline on the socket holds until the wire format is agreed.
 // If the socket is a *tls.Conn, its state is added to link.
 func (s *Server) Serve(ctx context.Context, socket net.Conn, link qmgr.Link) {
 	ctx, stop := context.WithCancel(ctx)
@@ -76,7 +76,7 @@ func (s *Server) Serve(ctx context.Context, socket net.Conn, link qmgr.Link) {
 
 	c := &conn{server: s, ctx: ctx, stop: stop, socket: socket, link: link}
 	c.logger = s.logger.With("protocol", "OpenWire", "client", link.Address)
-	c.logEnd(c.run())
+	c.run()
 }
 
 func withTLSState(link qmgr.Link, socket net.Conn) qmgr.Link {

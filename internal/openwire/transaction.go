@@ -22,6 +22,9 @@ type transaction struct {
 	xid   *qmgr.XID // nil for a local one
 	owner *client   // that began a branch
 
+	// preparing keeps its owner's end from rolling back what another connection is preparing.
+	preparing sync.Mutex
+
 	mu sync.Mutex
 	// failure is why it cannot commit: an asynchronous command in it failed.
 	failure error
@@ -205,7 +208,9 @@ func (cl *client) prepare(info *wire.TransactionInfo, t *transaction) error {
 	if err := cl.checkCommit(info.TransactionID, t); err != nil {
 		return err
 	}
+	t.preparing.Lock()
 	readOnly, err := t.unit.Prepare()
+	t.preparing.Unlock()
 	if err != nil {
 		return asXA(err)
 	}
@@ -219,6 +224,9 @@ func (cl *client) prepare(info *wire.TransactionInfo, t *transaction) error {
 }
 
 func (t *transaction) rollback() error {
+	if t.xid != nil && t.owner == nil { // nothing is left to say which consumers its messages were with
+		return asXA(t.unit.BackOut())
+	}
 	if err := t.unit.Rollback(); err != nil {
 		return asXA(err)
 	}
@@ -253,9 +261,11 @@ func (cl *client) abandonTransactions() {
 	}
 	s.mu.Unlock()
 	for _, t := range abandoned {
+		t.preparing.Lock()
 		if !t.unit.Prepared() {
 			_ = t.rollback() // it fails only if another connection has just ended the branch
 		}
+		t.preparing.Unlock()
 	}
 }
 
