@@ -116,3 +116,12 @@ func comparePeers(a, b string) int {
 	}
 	return slices.Compare(rank(a), rank(b))
 }
+
+// PeerPattern returns an SSLPEER that the certificate matches.
+func PeerPattern(certificate *x509.Certificate) string {
+	name := certificate.Subject
+	if name.CommonName == "" {
+		return serialNumber + "=" + certificate.SerialNumber.Text(16)
+	}
+	return pkix.Name{CommonName: name.CommonName, Organization: name.Organization[:min(len(name.Organization), 1)]}.String()
+}

@@ -208,3 +208,57 @@ func compareRules(a, b Rule) int {
 		strings.Compare(a.key(), b.key()),
 	)
 }
+
+// String describes the caller for a log.
+func (c Caller) String() string {
+	text := "address " + c.Address.String()
+	if c.User != "" {
+		text += ", user " + c.User
+	}
+	if c.QMgr != "" {
+		text += ", queue manager " + c.QMgr
+	}
+	if c.Certificate != nil {
+		text += fmt.Sprintf(", certificate %q", c.Certificate.Subject)
+	}
+	return text
+}
+
+// Exception returns the subject of a rule that fits the caller, and that either
+// outranks r or takes its place.
+func (r Rule) Exception(c Caller) Rule {
+	exception := Rule{Profile: c.Channel}
+	switch {
+	case r.Profile == c.Channel && r.Type != AddressMap:
+		return r
+	case c.Certificate != nil:
+		exception.Type, exception.Peer = PeerMap, PeerPattern(c.Certificate)
+	case c.User != "":
+		exception.Type, exception.ClientUser = UserMap, c.User
+	default:
+		exception.Type, exception.Address = AddressMap, c.Address.String()
+	}
+	return exception
+}
+
+// Command returns the MQSC that sets the rule.
+func (r Rule) Command() string {
+	words := []string{"SET", r.Subject()}
+	add := func(wanted bool, keyword, value string) {
+		if wanted {
+			words = append(words, keyword+"("+value+")")
+		}
+	}
+	var items []string
+	for _, item := range r.List {
+		items = append(items, Quote(item))
+	}
+	add(r.Type == BlockAddress, "ADDRLIST", strings.Join(items, ","))
+	add(r.Type == BlockUser, "USERLIST", strings.Join(items, ","))
+	add(r.Maps(), "USERSRC", string(r.Source))
+	add(r.User != "", "MCAUSER", Quote(r.User))
+	add(r.Check != object.CheckOptional, "CHCKCLNT", object.CheckClient.Format(object.Value{Int: r.Check}))
+	add(r.Warn, "WARN", "YES")
+	add(r.Description != "", "DESCR", Quote(r.Description))
+	return strings.Join(words, " ") + " ACTION(REPLACE)"
+}

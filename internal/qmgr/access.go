@@ -1,62 +1,119 @@
 package qmgr
 
 import (
-	"cmp"
-	"strings"
+	"sync/atomic"
 
+	"github.com/waybillmq/waybill/internal/auth"
 	"github.com/waybillmq/waybill/internal/object"
+	"github.com/waybillmq/waybill/internal/secure"
 )
 
 // Identity is who a connection runs as.
 type Identity struct {
 	User          string
 	Administrator bool
+	// Anonymous says that the client proved nothing, and was lent the user.
+	Anonymous bool
+	// login is the user whose password the client gave, if it gave one.
+	login string
+	// address and channel are where it came from, for the log.
+	address, channel string
 }
 
-var administrator = Identity{User: "mqm", Administrator: true}
+var administrator = Identity{User: auth.Administrators, Administrator: true}
 
-// admit decides who a client is.
-func (m *Manager) admit(client Client) (Identity, error) {
-	if client.Protocol == Local || client.Protocol == Internal {
-		return administrator, nil
+// guard is the state of the access checks.
+type guard struct {
+	policy   atomic.Pointer[auth.Policy]
+	verifier auth.Verifier
+	keys     *secure.Keys
+	refusals refusalLog
+	// checksOff is what was last logged of IBM's way of switching checks off.
+	checksOff atomic.Bool
+}
+
+// Policy returns the committed users and rules.
+func (m *Manager) Policy() *auth.Policy { return m.guard.policy.Load() }
+
+// TLS returns the queue manager's certificates.
+func (m *Manager) TLS() *secure.Keys { return m.guard.keys }
+
+// Policy returns the users and rules, to be changed with the edit.
+func (e *Edit) Policy() *auth.Draft {
+	if e.policy == nil {
+		e.policy = e.manager.Policy().Draft(func(key string, value []byte) { e.SetRow(SecurityTable, key, value) })
 	}
-	var channelUser string
-	if client.Protocol == MQ {
-		channel, err := m.ClientChannel(client.Channel)
-		if err != nil {
-			return Identity{}, err
+	return e.policy
+}
+
+// loadPolicy reads the stored policy, or gives a new queue manager its first.
+func (e *Edit) loadPolicy() error {
+	m := e.manager
+	policy, err := auth.Load(m.Rows(SecurityTable))
+	if err != nil {
+		return err
+	}
+	m.guard.policy.Store(policy)
+	m.guard.keys = secure.New(m)
+	if m.created {
+		for _, record := range auth.DefaultRecords() {
+			e.Policy().Grant(record, 0)
 		}
-		channelUser = channel.Text(object.MCAUser)
-	}
-	if m.Definition().Int(object.Anonymous) == object.AnonymousDisabled {
-		return Identity{}, object.Errorf(object.NotAuthorized, "the queue manager admits no anonymous clients")
-	}
-	return Identity{User: cmp.Or(channelUser, "app")}, nil
-}
-
-// ClientChannel returns the channel that an MQ client may connect through.
-func (m *Manager) ClientChannel(name string) (object.Definition, error) {
-	channel, ok := m.Lookup(object.Channels, name)
-	switch {
-	case !ok:
-		return channel, object.Errorf(object.UnknownChannelName, "channel %s is not defined", name)
-	case channel.Type != object.ServerConnChannel:
-		return channel, object.Errorf(object.ChannelConfigError, "channel %s is a %s, and clients need a SVRCONN", name, channel.Type)
-	case channel.Int(object.Stopped) == object.Yes:
-		return channel, object.Errorf(object.ChannelNotAvailable, "channel %s is stopped; START CHANNEL(%s) lets clients in again", name, name)
-	}
-	return channel, nil
-}
-
-// checkOpen decides whether the client may open a queue by that definition.
-func (c *Conn) checkOpen(def object.Definition, access Access) error {
-	switch {
-	case c.identity.Administrator || def.Type == object.ModelQueue:
-		return nil
-	case strings.HasPrefix(def.Name, "SYSTEM."):
-		return object.Errorf(object.NotAuthorized, "user %s may not use the system queue %s", c.identity.User, def.Name)
-	case access&Output != 0 && def.Type == object.LocalQueue && def.Int(object.Usage) == object.UsageTransmission:
-		return object.Errorf(object.NotAuthorized, "user %s may not put straight on the transmission queue %s", c.identity.User, def.Name)
 	}
 	return nil
+}
+
+// enforce puts a committed edit's security settings into effect.
+func (e *Edit) enforce() {
+	m := e.manager
+	if e.policy != nil {
+		m.guard.policy.Store(e.policy.Policy)
+		m.topicVersion.Add(1) // rights decide who gets a publication
+	}
+	if off := checksOff(m.Definition()); m.guard.checksOff.Swap(off) != off && off {
+		m.logger.Warn("CHLAUTH(DISABLED) with a blank CONNAUTH acts as ANONYMOUS(ENABLED): anyone who can reach a listener gets in without a password.",
+			"action", "To demand authentication, run ALTER QMGR CHLAUTH(ENABLED).")
+	}
+}
+
+func checksOff(qmgr object.Definition) bool {
+	return qmgr.Int(object.ChannelAuth) == object.Disabled && qmgr.Text(object.ConnectionAuth) == ""
+}
+
+// AdmitsAnyone reports whether anonymous clients get in on every listener.
+func (m *Manager) AdmitsAnyone() bool {
+	self := m.Definition()
+	return self.Int(object.Anonymous) == object.AnonymousEnabled || checksOff(self)
+}
+
+// EditPolicy commits what change does to the users and rules, unless it fails.
+func (m *Manager) EditPolicy(change func(*auth.Draft) error) error {
+	return m.edit(func(e *Edit) error { return change(e.Policy()) })
+}
+
+// AddUser adds a user. The first turns ANONYMOUS(LOOPBACK) into DISABLED, which it reports.
+func (m *Manager) AddUser(user auth.User) (endedAnonymous bool, err error) {
+	err = m.edit(func(e *Edit) error {
+		policy := e.Policy()
+		if _, err := policy.User(user.Name); err == nil {
+			return object.Errorf(object.ObjectExists, "user %s exists already", user.Name)
+		}
+		self := m.Definition()
+		endedAnonymous = len(policy.Users()) == 0 && self.Int(object.Anonymous) == object.AnonymousLoopback
+		if err := policy.SetUser(user); err != nil || !endedAnonymous {
+			return err
+		}
+		return e.Put(self.WithInt(object.Anonymous, object.AnonymousDisabled))
+	})
+	return endedAnonymous && err == nil, err
+}
+
+// Disconnect drops the clients that logged in as the user, or proved that they
+// may run as it, so that what was taken from the user ends at once.
+func (m *Manager) Disconnect(user string) {
+	for _, c := range m.allConns() {
+		if id := c.identity; c.client.Protocol < Local && !id.Anonymous && (id.login == user || id.User == user) {
+			c.stop()
+		}
+	}
 }

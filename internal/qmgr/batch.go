@@ -64,7 +64,7 @@ func lockAll(units []*Unit) (unlock func()) {
 func branchKeys(units []*Unit) []string {
 	keys := make([]string, len(units))
 	for i, u := range units {
-		keys[i] = u.xid.key()
+		keys[i] = u.branchKey()
 	}
 	return keys
 }

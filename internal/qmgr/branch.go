@@ -26,17 +26,21 @@ func (x XID) key() string {
 	return string(v.AppendBytes(v.AppendBytes(v.AppendInt(nil, x.Format), x.Global), x.Branch))
 }
 
-func parseXID(key string) XID {
+// branchKey is the name under which the store holds the prepared branch.
+func (u *Unit) branchKey() string { return u.xid.key() + u.owner }
+
+func parseBranchKey(key string) (xid XID, owner string) {
 	r := v.NewReader([]byte(key))
-	return XID{Format: int32(r.Int()), Global: r.Text(), Branch: r.Text()}
+	xid = XID{Format: int32(r.Int()), Global: r.Text(), Branch: r.Text()}
+	return xid, string(r.Rest())
 }
 
-// BeginBranch returns the unit of work of a new branch. Any connection may join
-// or finish it through Branch. It ends with Commit, Rollback or BackOut, before
+// BeginBranch returns the unit of work of a new branch. Any connection of the same user
+// may join or finish it through Branch. It ends with Commit, Rollback or BackOut, before
 // or after Prepare; unprepared, it also rolls back when this connection closes.
 func (c *Conn) BeginBranch(xid XID) (*Unit, error) {
 	m := c.manager
-	u := &Unit{conn: c, xid: &xid}
+	u := &Unit{conn: c, xid: &xid, owner: c.identity.User}
 	u.mu.Lock()
 	defer u.mu.Unlock()
 
@@ -56,18 +60,24 @@ func (c *Conn) BeginBranch(xid XID) (*Unit, error) {
 func (c *Conn) Branch(xid XID) (*Unit, error) {
 	m := c.manager
 	m.mu.RLock()
-	defer m.mu.RUnlock()
-	if u := m.branches[xid]; u != nil {
-		return u, nil
+	u := m.branches[xid]
+	m.mu.RUnlock()
+	if u == nil || !c.mayName(xid) {
+		return nil, ErrUnknownBranch
 	}
-	return nil, ErrUnknownBranch
+	if !c.mayDecide(u.owner) {
+		return nil, c.refuseBranch(u.owner)
+	}
+	return u, nil
 }
 
-// Recover returns the branches that are prepared and await a decision.
+// Recover returns the branches that are prepared and await the client's decision.
 func (c *Conn) Recover() []XID {
 	xids := []XID{}
 	for _, key := range c.manager.store.Prepared() {
-		xids = append(xids, parseXID(key))
+		if xid, owner := parseBranchKey(key); c.mayName(xid) && c.mayDecide(owner) {
+			xids = append(xids, xid)
+		}
 	}
 	return xids
 }
@@ -88,7 +98,7 @@ func (u *Unit) Prepare() (readOnly bool, err error) {
 		u.end().change.Discard()
 		return true, nil
 	}
-	if err := u.work.change.Prepare(u.xid.key()); err != nil {
+	if err := u.work.change.Prepare(u.branchKey()); err != nil {
 		return false, storeError(err)
 	}
 	u.prepared = true
@@ -107,7 +117,7 @@ func (u *Unit) resolve(commit bool) error {
 	if u.ended {
 		return ErrUnknownBranch
 	}
-	if err := u.conn.manager.store.Resolve(u.xid.key(), commit); err != nil {
+	if err := u.conn.manager.store.Resolve(u.branchKey(), commit); err != nil {
 		return storeError(err)
 	}
 	u.prepared = false
@@ -125,8 +135,9 @@ func (m *Manager) forgetBranch(xid XID) {
 }
 
 func (m *Manager) recoverBranches() {
-	for _, xid := range m.system.Recover() {
-		m.branches[xid] = &Unit{conn: m.system, xid: &xid, prepared: true}
+	for _, key := range m.store.Prepared() {
+		xid, owner := parseBranchKey(key)
+		m.branches[xid] = &Unit{conn: m.system, xid: &xid, owner: owner, prepared: true}
 	}
 }
 

@@ -44,7 +44,9 @@ type Client struct {
 	// Channel is the channel that an MQ client or a partner asked for.
 	Channel        string
 	User, Password string
-	Application    string
+	// PartnerQMgr is the name that a partner claims.
+	PartnerQMgr string
+	Application string
 	// ApplicationType goes into the descriptors of the client's messages.
 	ApplicationType int32
 	// ClientID is the JMS client id, by which NoLocal knows a publisher.

@@ -78,6 +78,7 @@ func (h *Handle) Consume(options ConsumeOptions) (*Consumer, error) {
 	if parsed != nil {
 		reading.Selector = parsed
 	}
+	reading.Selector = h.screened(reading.Selector)
 	if reading.Wake == nil {
 		c.woken = make(chan struct{}, 1)
 		reading.Wake = c.wake

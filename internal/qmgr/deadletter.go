@@ -22,6 +22,7 @@ const (
 
 // DeadLetter puts m, which could not go to queue at qmgr, on the queue manager's DEADQ.
 func (u *Unit) DeadLetter(m *message.Message, reason object.Reason, queue, qmgr string) error {
+	m = u.conn.withoutForbiddenReports(m)
 	u.mu.Lock()
 	defer u.mu.Unlock()
 	if err := u.begin(); err != nil {

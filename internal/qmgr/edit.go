@@ -3,6 +3,7 @@ package qmgr
 import (
 	"slices"
 
+	"github.com/waybillmq/waybill/internal/auth"
 	"github.com/waybillmq/waybill/internal/object"
 	"github.com/waybillmq/waybill/internal/store"
 )
@@ -16,6 +17,7 @@ type Edit struct {
 	steps   []editStep
 	drafts  map[objectKey]*draft // the outcome so far; nil for a deleted object
 	cleared map[*store.Queue]bool
+	policy  *auth.Draft // nil until it is asked for
 	ended   bool
 }
 
@@ -235,6 +237,7 @@ func (e *Edit) Commit() error {
 	clear(m.editing)
 	m.mu.Unlock()
 
+	e.enforce()
 	e.Abandon()
 	m.announce(events...)
 	for _, event := range events {

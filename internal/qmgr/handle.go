@@ -19,6 +19,7 @@ type Handle struct {
 
 	closed    atomic.Bool
 	audience  atomic.Pointer[audience] // of a topic
+	allowed   atomic.Pointer[putTerms] // what the last check of a put let through
 	consumers []*Consumer              // guarded by conn.mu
 }
 

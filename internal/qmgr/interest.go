@@ -29,6 +29,8 @@ type interest struct {
 	properties int // PSPROP
 	durable    bool
 	virtual    bool
+	// user is the one whose rights limit what it gets. An administrator's command sets no limit.
+	user string
 }
 
 // subscriptionTerms is what a subscription's definition has no attribute for.
@@ -61,6 +63,9 @@ func newInterest(def object.Definition, terms subscriptionTerms) (*interest, err
 		properties: def.Int(object.SubProperties), durable: def.Int(object.Durable) == object.DurableYes,
 	}
 	copy(in.correlID[:], def.Text(object.DestinationCorrelID))
+	if def.Int(object.SubType) == object.SubByProgram {
+		in.user = def.Text(object.SubUser)
+	}
 
 	var err error
 	if in.pattern, err = topic.Parse(terms.topic, scheme); err != nil {
@@ -70,20 +75,27 @@ func newInterest(def object.Definition, terms subscriptionTerms) (*interest, err
 	return in, err
 }
 
-// virtualSubscription returns the subscription that ActiveMQ's convention implies
-// for a queue named Consumer.<any>.VirtualTopic.<any>, or nil.
+// virtualTopic returns the topic that ActiveMQ's convention implies for a queue
+// named Consumer.<any>.VirtualTopic.<any>.
+func virtualTopic(queue string) (topicString string, ok bool) {
+	rest, isConsumer := strings.CutPrefix(queue, "Consumer.")
+	_, topicString, _ = strings.Cut(rest, ".")
+	return topicString, isConsumer && strings.HasPrefix(topicString, "VirtualTopic.")
+}
+
+// virtualSubscription returns the subscription of a virtual topic's queue, or nil.
 func virtualSubscription(o *managed) *subscription {
 	name := o.queue.name
-	parts := strings.SplitN(name, ".", 3)
-	if len(parts) < 3 || parts[0] != "Consumer" || !strings.HasPrefix(parts[2], "VirtualTopic.") {
+	topicString, isVirtual := virtualTopic(name)
+	if !isVirtual {
 		return nil
 	}
-	pattern, err := topic.Parse(parts[2], topic.Dotted)
+	pattern, err := topic.Parse(topicString, topic.Dotted)
 	if err != nil {
 		return nil
 	}
 	return &subscription{managed: o, interest: &interest{
-		subscriptionTerms: subscriptionTerms{topic: parts[2], dotted: true},
+		subscriptionTerms: subscriptionTerms{topic: topicString, dotted: true},
 		pattern:           pattern, queue: name, properties: object.SubPropertiesMessage, durable: true, virtual: true,
 	}}
 }

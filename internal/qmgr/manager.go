@@ -89,6 +89,7 @@ type Manager struct {
 
 	system   *Conn // does the queue manager's own puts
 	triggers triggerQueue
+	guard    guard
 }
 
 // Open recovers a queue manager from its store, or creates it there.
@@ -154,6 +155,9 @@ func (m *Manager) load(dev bool) error {
 		}
 	} else if m.objects[objectKey{object.QMgrs, m.name}] == nil {
 		return fmt.Errorf("the store belongs to queue manager %s, not %s", m.Definitions(object.QMgrs)[0].Name, m.name)
+	}
+	if err := e.loadPolicy(); err != nil {
+		return err
 	}
 	m.forgetTransientRetained(e)
 	return e.Commit()

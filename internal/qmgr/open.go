@@ -38,10 +38,15 @@ type OpenRequest struct {
 
 // Open opens a queue. It waits for a sync if it has to define one.
 func (c *Conn) Open(request OpenRequest) (*Handle, error) {
+	h, err := c.openOrCreate(request)
+	return h, c.explain(err)
+}
+
+func (c *Conn) openOrCreate(request OpenRequest) (*Handle, error) {
 	m := c.manager
 	h, err := c.open(request)
 	if request.Create && errors.Is(err, object.UnknownObjectName) {
-		if err := c.checkOpen(object.New(object.LocalQueue, request.Queue), request.Access); err != nil {
+		if err := c.checkCreate(request.Queue, request.Access); err != nil {
 			return nil, err
 		}
 		if err := m.ensureQueue(request.Queue); err != nil {
@@ -64,11 +69,7 @@ func (c *Conn) open(request OpenRequest) (*Handle, error) {
 	if err != nil {
 		return nil, err
 	}
-	named := r.first().definition()
-	if len(r.via) == 0 && r.remoteQMgr != "" {
-		named = object.New(object.RemoteQueue, request.Queue) // its transmission queue is only the way there
-	}
-	if err := c.checkOpen(named, request.Access); err != nil {
+	if err := c.checkRoute(&r, request.Access); err != nil {
 		return nil, err
 	}
 	if r.model != nil {
@@ -129,7 +130,7 @@ func (c *Conn) openModel(model object.Definition, request OpenRequest) (*Handle,
 		return nil, err
 	}
 	def := model.As(object.LocalQueue).Named(name).Created(time.Now())
-	if err := c.checkOpen(def, request.Access); err != nil {
+	if err := c.checkNewQueue(name, name != request.DynamicName); err != nil {
 		return nil, err
 	}
 	if model.Int(object.DefinitionType) == object.TemporaryDynamic {
@@ -145,7 +146,13 @@ func (c *Conn) openModel(model object.Definition, request OpenRequest) (*Handle,
 	if err != nil {
 		return nil, err
 	}
-	h, err := c.open(OpenRequest{Queue: name, Access: request.Access})
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	q := m.localQueue(name)
+	if q == nil {
+		return nil, object.QueueDeleted
+	}
+	h, err := c.attach(route{queue: q}, request.Access) // its maker needs no record
 	if err == nil {
 		h.creator = true
 	}
@@ -156,8 +163,8 @@ func (c *Conn) openModel(model object.Definition, request OpenRequest) (*Handle,
 // may read. It ends when the returned handle closes.
 func (c *Conn) CreateTemporary(name string) (*Handle, error) {
 	def := c.manager.unlimitedQueue(name)
-	if err := c.checkOpen(def, Input); err != nil {
-		return nil, err
+	if err := c.checkNewQueue(name, false); err != nil {
+		return nil, c.explain(err)
 	}
 	return c.openTemporary(def, Inquire, true)
 }
@@ -186,7 +193,8 @@ func (c *Conn) openTemporary(def object.Definition, access Access, private bool)
 
 // OpenTopic opens a topic for publishing. Its string is that of the topic
 // object, if one is named, joined to topicString.
-func (c *Conn) OpenTopic(topicObject, topicString string) (*Handle, error) {
+func (c *Conn) OpenTopic(topicObject, topicString string) (_ *Handle, err error) {
+	defer func() { err = c.explain(err) }()
 	m := c.manager
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -194,5 +202,9 @@ func (c *Conn) OpenTopic(topicObject, topicString string) (*Handle, error) {
 	if err != nil {
 		return nil, err
 	}
-	return c.attach(route{topic: full}, Output)
+	r := route{topic: full}
+	if err := c.checkRoute(&r, Output); err != nil {
+		return nil, err
+	}
+	return c.attach(r, Output)
 }

@@ -60,6 +60,9 @@ func (u *Unit) Put(h *Handle, m *message.Message, options PutOptions) error {
 		return err
 	}
 	h.complete(m, options)
+	if err := h.checkMessageRights(m, options.Context); err != nil {
+		return err
+	}
 
 	u.mu.Lock()
 	defer u.mu.Unlock()

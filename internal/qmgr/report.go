@@ -35,7 +35,7 @@ func (u *Unit) reportDelivery(d *Delivery) error {
 
 // ReportException tells the sender, if it asked, that m could not be delivered.
 func (u *Unit) ReportException(m *message.Message, reason object.Reason) error {
-	if m.Report&message.ReportException == 0 {
+	if m.Report&message.ReportException == 0 || u.conn.checkReports(m) != nil {
 		return nil
 	}
 	u.mu.Lock()

@@ -157,7 +157,7 @@ func (u *Unit) status() (UnitStatus, map[*store.Queue]store.Work) {
 	status := UnitStatus{Started: u.work.started, XID: u.xid, Prepared: u.prepared, Queues: map[string]store.Work{}}
 	switch {
 	case u.prepared:
-		return status, u.conn.manager.store.PreparedWork(u.xid.key())
+		return status, u.conn.manager.store.PreparedWork(u.branchKey())
 	case u.work.change != nil:
 		return status, u.work.change.Work()
 	}

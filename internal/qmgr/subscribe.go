@@ -4,6 +4,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/waybillmq/waybill/internal/auth"
 	"github.com/waybillmq/waybill/internal/object"
 	"github.com/waybillmq/waybill/internal/topic"
 	"github.com/waybillmq/waybill/message"
@@ -68,7 +69,7 @@ func (c *Conn) Subscribe(request SubscribeRequest) (*Subscription, error) {
 	}
 	s, err := c.subscribe(request)
 	if err != nil {
-		return nil, err
+		return nil, c.explain(err)
 	}
 	if !s.resumed && !request.NewOnly && !request.OnRequest {
 		if _, err := m.sendRetained(request.Name); err != nil {
@@ -89,9 +90,12 @@ func (c *Conn) subscribe(request SubscribeRequest) (*Subscription, error) {
 	def, terms, err := c.describe(request)
 	same := existing != nil && existing.subscription.interest.subscriptionTerms == terms &&
 		existing.definition().Text(object.Selector) == request.Selector && existing.temporary != request.Durable
+	refusal := c.checkOwner(existing)
 	m.mu.RUnlock()
 
 	switch {
+	case refusal != nil:
+		return nil, refusal
 	case existing != nil && request.Mode == CreateOnly:
 		return nil, object.Errorf(object.SubscriptionExists, "subscription %s already exists", request.Name)
 	case existing != nil && (request.Mode != CreateOrReplace || same):
@@ -119,6 +123,9 @@ func (c *Conn) describe(request SubscribeRequest) (def object.Definition, terms 
 	if terms.topic, err = m.joinTopic(request.TopicObject, request.TopicString); err != nil {
 		return def, terms, err
 	}
+	if err := c.checkTopic(terms.topic, auth.Subscribe); err != nil {
+		return def, terms, err
+	}
 	if request.NoLocal {
 		terms.notFrom = c.client.ClientID
 	}
@@ -143,7 +150,7 @@ func (c *Conn) describe(request SubscribeRequest) (def object.Definition, terms 
 		if h.queue == nil || request.Durable && h.queue.temporary || len(h.via) == 0 && h.remoteQMgr != "" {
 			return def, terms, object.Errorf(object.ObjectHandleError, "a subscription needs a queue that is defined here and lasts as long")
 		}
-		if err := c.checkOpen(h.Definition(), Output); err != nil {
+		if err := c.checkDestination(h); err != nil {
 			return def, terms, err
 		}
 		def = def.WithInt(object.DestinationClass, object.DestinationProvided).WithText(object.Destination, h.Definition().Name)
@@ -207,6 +214,9 @@ func (c *Conn) attachSubscription(request SubscribeRequest, resumed bool) (*Subs
 	o := m.find(object.Subscriptions, request.Name)
 	if o == nil {
 		return nil, object.Errorf(object.NoSubscription, "there is no subscription %s", request.Name)
+	}
+	if err := m.checkSubscriber(o.subscription.interest, o.subscription.interest.topic); err != nil && !c.identity.Administrator {
+		return nil, err
 	}
 	if o.opens > 0 && (o.subscription.exclusive || !request.Shared) {
 		return nil, object.Errorf(object.SubscriptionInUse, "subscription %s has an active subscriber", request.Name)
@@ -284,7 +294,13 @@ func (c *Conn) Unsubscribe(name string) error {
 	m := c.manager
 	m.subscribeMu.Lock()
 	defer m.subscribeMu.Unlock()
-	err := m.edit(func(e *Edit) error { return e.Delete(object.Subscriptions, name, true) })
+	m.mu.RLock()
+	err := c.checkOwner(m.find(object.Subscriptions, name))
+	m.mu.RUnlock()
+	if err != nil {
+		return c.explain(err)
+	}
+	err = m.edit(func(e *Edit) error { return e.Delete(object.Subscriptions, name, true) })
 	if errors.Is(err, object.UnknownObjectName) {
 		return object.Errorf(object.NoSubscription, "there is no subscription %s", name)
 	}

@@ -119,7 +119,7 @@ func (h *Handle) currentAudience() *audience {
 	defer m.mu.RUnlock()
 	a := &audience{version: m.topicVersion.Load(), settings: m.topicSettings(h.topic)}
 	for _, s := range m.subscriptions.AppendMatches(nil, h.topic) {
-		if !s.interest.onRequest {
+		if !s.interest.onRequest && m.checkSubscriber(s.interest, h.topic) == nil {
 			a.subscribers = append(a.subscribers, m.subscriberOf(s.interest))
 		}
 	}

@@ -23,6 +23,7 @@ type Unit struct {
 	work work
 	// These are set for a branch of a global transaction, which is used only once.
 	xid             *XID
+	owner           string // the user who began it
 	prepared, ended bool
 }
 
