@@ -157,7 +157,7 @@ func (c *Conn) Close() error {
 		}
 		return c.link.wait(ctx, calls[len(calls)-1])
 	})
-	c.link.fail(net.ErrClosed)
+	c.link.abort(net.ErrClosed)
 	c.link.workers.Wait()
 	if errors.Is(err, CallInProgress) || errors.Is(err, net.ErrClosed) {
 		return nil // closing the socket has the same effect, or had it already

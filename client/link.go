@@ -67,14 +67,18 @@ func conversationHeader(kind mqwire.Type, request uint32, flags mqwire.Flags) mq
 	return mqwire.Header{Scope: mqwire.Conversation, Conversation: 1, Request: request, Type: kind, Flags: flags | mqwire.FlagWhole}
 }
 
-// fail breaks the connection, which backs out its unit of work, and returns the
-// first failure.
-func (l *link) fail(cause error) error {
+// abort breaks the connection, which backs out its unit of work.
+func (l *link) abort(cause error) {
 	l.breakOnce.Do(func() {
 		l.err = failure(object.ConnectionBroken, cause)
 		l.socket.Close()
 		close(l.broken)
 	})
+}
+
+// fail aborts, and returns the first failure.
+func (l *link) fail(cause error) error {
+	l.abort(cause)
 	return l.err
 }
 
@@ -116,7 +120,7 @@ func (l *link) breakIfStuck(ctx context.Context) (finished func()) {
 		select {
 		case <-done:
 		case <-time.After(grace):
-			l.fail(fmt.Errorf("the queue manager does not respond: %w", ctx.Err()))
+			l.abort(fmt.Errorf("the queue manager does not respond: %w", ctx.Err()))
 		}
 	})
 	return func() {
@@ -171,7 +175,7 @@ func (l *link) read() {
 			err = l.dispatch(segment)
 		}
 		if err != nil {
-			l.fail(err)
+			l.abort(err)
 			return
 		}
 	}

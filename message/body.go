@@ -205,7 +205,8 @@ func NewText(text string) *Message { return newMessage(TextBody, []byte(text)) }
 // NewBytes returns a message whose body is data, which it does not copy.
 func NewBytes(data []byte) *Message { return newMessage(BytesBody, data) }
 
-// NewMap returns a message that JMS readers get as a MapMessage.
+// NewMap returns a message that JMS readers get as a MapMessage. A value of a
+// type that Property does not list becomes the string that it prints as.
 func NewMap(entries Map) *Message { return newMessage(MapBody, appendMapXML(nil, entries)) }
 
 // NewStream returns a message that JMS readers get as a StreamMessage.

@@ -9,7 +9,8 @@ type Property struct {
 	// Value is then the XML of the whole folder.
 	Name string
 	// Value is nil, bool, int8, int16, int32, int64, float32, float64, string
-	// or []byte. OpenWire senders can add Char, Map and List.
+	// or []byte. OpenWire senders can add Char, Map and List. The Go client
+	// also takes an int, and sends it as an int64.
 	Value any
 }
 

@@ -17,10 +17,10 @@ const (
 )
 
 func (f idField) of(m subject) (text string, id *message.ID) {
-	switch {
-	case f == messageIDField:
+	switch f {
+	case messageIDField:
 		return m.JMS.MessageID, &m.ID
-	case f == correlIDField:
+	case correlIDField:
 		return m.JMS.CorrelationID, &m.CorrelID
 	default:
 		return m.JMS.GroupID, &m.GroupID
