@@ -2,6 +2,7 @@ package openwire
 
 import (
 	"net"
+	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -83,6 +84,27 @@ func TestKeepAlivesAreSentAndAnswered(t *testing.T) {
 		if info, ok := p.read().(*wire.KeepAliveInfo); !ok || info.ResponseRequired {
 			t.Fatalf("got %+v", info)
 		}
+	}
+}
+
+func TestIdleConnectionsAreSmall(t *testing.T) {
+	const connections, limit = 200, 40 << 10 // the limit covers both ends
+	inUse := func() int64 {
+		var stats runtime.MemStats
+		runtime.GC()
+		runtime.GC() // empties the pools
+		runtime.ReadMemStats(&stats)
+		return int64(stats.HeapAlloc + stats.StackInuse)
+	}
+	b := newBroker(t)
+	b.connect().put("OUT", "warms the store up")
+	before := inUse()
+	for range connections {
+		b.connect().consume("Q", 1000)
+	}
+	each := (inUse() - before) / connections
+	if t.Logf("%d bytes each", each); each > limit {
+		t.Fail()
 	}
 }
 

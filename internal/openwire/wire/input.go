@@ -6,23 +6,26 @@ import (
 	"sync"
 )
 
-// A quiet connection waits on a small buffer of its own. Once a read fills it,
-// the connection borrows a large one until the traffic thins again.
+// A connection waits on the smallest buffer that its last read would not have
+// filled, so a quiet one holds little and a busy one makes few system calls.
 const (
 	quietBufferSize = 4 << 10
 	busyBufferSize  = 256 << 10
 )
 
-var busyBuffers = sync.Pool{New: func() any { return new([busyBufferSize]byte) }}
+var (
+	bufferSizes = [...]int{quietBufferSize, 32 << 10, busyBufferSize}
+	bufferPools [len(bufferSizes)]sync.Pool // of *[]byte
+)
 
 // input is a buffered reader whose memory follows the traffic.
 type input struct {
 	source   io.Reader
-	buffer   []byte // quiet or busy, as far as it is filled
+	pooled   *[]byte // empty, with the capacity of bufferSizes[tier]
+	tier     int
+	buffer   []byte // as much of pooled as is filled
 	start    int    // of the unread bytes
 	lastRead int
-	quiet    *[quietBufferSize]byte
-	busy     *[busyBufferSize]byte
 }
 
 func (in *input) unread() []byte { return in.buffer[in.start:] }
@@ -44,12 +47,13 @@ func (in *input) next(n int) (data []byte, borrowed bool, err error) {
 
 func (in *input) fill() error {
 	rest := in.unread()
+	tier := 0
+	for tier < len(bufferSizes)-1 && bufferSizes[tier] <= max(in.lastRead, len(rest)) {
+		tier++
+	}
 	switch {
-	case len(rest) == 0 && in.lastRead < quietBufferSize:
-		in.useQuietBuffer()
-	case in.busy == nil && len(in.buffer) == quietBufferSize:
-		in.busy = busyBuffers.Get().(*[busyBufferSize]byte)
-		in.buffer = append(in.busy[:0], rest...)
+	case in.pooled == nil, tier > in.tier, tier < in.tier && len(rest) == 0:
+		in.moveTo(tier)
 	case in.start > 0:
 		in.buffer = append(in.buffer[:0], rest...)
 	}
@@ -60,15 +64,16 @@ func (in *input) fill() error {
 	return err
 }
 
-func (in *input) useQuietBuffer() {
-	if in.busy != nil {
-		busyBuffers.Put(in.busy)
-		in.busy = nil
+func (in *input) moveTo(tier int) {
+	next, ok := bufferPools[tier].Get().(*[]byte)
+	if !ok {
+		next = new(make([]byte, 0, bufferSizes[tier]))
 	}
-	if in.quiet == nil {
-		in.quiet = new([quietBufferSize]byte)
+	in.buffer = append(*next, in.unread()...)
+	if in.pooled != nil {
+		bufferPools[in.tier].Put(in.pooled)
 	}
-	in.buffer = in.quiet[:0]
+	in.pooled, in.tier = next, tier
 }
 
 // readLarge grows its result as bytes arrive, so that a length alone costs little.
