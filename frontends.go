@@ -14,12 +14,8 @@ func (s *Server) serveClients() {
 	openWire := openwire.NewServer(s.core, s.log)
 	mq := svrconn.NewServer(s.core, s.log)
 	s.ports.serve(
-		func(ctx context.Context, conn net.Conn) { mq.Serve(ctx, conn, linkOf(conn), nil) },
-		func(ctx context.Context, conn net.Conn) { openWire.Serve(ctx, conn, linkOf(conn)) },
+		s.secured(qmgr.MQ, func(ctx context.Context, conn net.Conn, link qmgr.Link) { mq.Serve(ctx, conn, link, nil) }),
+		s.secured(qmgr.OpenWire, openWire.Serve),
 	)
 	s.onClose(infallible(s.ports.close))
-}
-
-func linkOf(conn net.Conn) qmgr.Link {
-	return qmgr.Link{Address: conn.RemoteAddr().String(), Loopback: true}
 }

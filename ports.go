@@ -27,7 +27,7 @@ type ports struct {
 	mu        sync.Mutex
 	listeners map[string]*socket // by LISTENER name; one may be mq itself
 	mqOpen    bool               // false once a LISTENER has adopted and closed mq
-	mqHandler listener.Handler   // nil before serve
+	mqHandler service            // nil before serve
 	closed    bool
 }
 
@@ -42,6 +42,8 @@ func (s *socket) address() string {
 	}
 	return s.Addr().String()
 }
+
+func (s *socket) isLoopback() bool { return s.Addr().(*net.TCPAddr).IP.IsLoopback() }
 
 func bindPorts(cfg Config, log *slog.Logger) (p *ports, err error) {
 	p = &ports{
@@ -74,7 +76,7 @@ func bind(host string, port Port, setting string) (*socket, error) {
 }
 
 // serve lets clients in.
-func (p *ports) serve(mq, openWire listener.Handler) {
+func (p *ports) serve(mq, openWire service) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.mqHandler = mq
@@ -87,13 +89,13 @@ func (p *ports) serve(mq, openWire listener.Handler) {
 		p.serveMQ(p.mq)
 	}
 	if p.openWire != nil {
-		p.group.Serve(p.openWire, listener.Endpoint{Protocol: "openwire", Handler: openWire})
+		p.group.Serve(p.openWire, listener.Endpoint{Protocol: "openwire", Handler: openWire(p.openWire.isLoopback())})
 	}
 }
 
 func (p *ports) serveMQ(s *socket) {
 	if p.mqHandler != nil {
-		p.group.Serve(s, listener.Endpoint{Protocol: "mq", Handler: p.mqHandler})
+		p.group.Serve(s, listener.Endpoint{Protocol: "mq", Handler: p.mqHandler(s.isLoopback())})
 	}
 }
 

@@ -41,7 +41,8 @@ type Config struct {
 	// Home holds the data, in qmgrs/NAME. It defaults to $WAYBILL_HOME, or else
 	// to "waybill" in the user's data directory.
 	Home string
-	// Bind is the address to listen on, by default 127.0.0.1. It must be loopback.
+	// Bind is the address to listen on, by default 127.0.0.1. On any but
+	// loopback, clients must authenticate.
 	Bind string
 	// MQPort and OpenWirePort are for IBM MQ's and ActiveMQ's clients.
 	MQPort, OpenWirePort Port

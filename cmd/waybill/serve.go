@@ -30,7 +30,7 @@ func (a *app) serveCommand() *cobra.Command {
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&cfg.Bind, "bind", "127.0.0.1", "loopback `ADDRESS` to listen on")
+	flags.StringVar(&cfg.Bind, "bind", "127.0.0.1", "`ADDRESS` to listen on; beyond loopback, clients must authenticate")
 	flags.Var(portFlag{&cfg.MQPort}, "mq-port", `port for IBM MQ clients; 0 picks a free one, "off" opens none`)
 	flags.Var(portFlag{&cfg.OpenWirePort}, "openwire-port", `port for ActiveMQ clients; 0 picks a free one, "off" opens none`)
 	flags.StringArrayVar(&cfg.Scripts, "mqsc", nil, "MQSC file, or folder of *.mqsc files, at `PATH` to apply on every start; repeatable")

@@ -13,15 +13,18 @@ import (
 // windowsAddressInUse is WSAEADDRINUSE, which syscall does not map to EADDRINUSE.
 const windowsAddressInUse = syscall.Errno(10048)
 
-// Bind opens a TCP socket on a loopback address; port 0 picks a free port.
-// Any other address is refused, because no client is authenticated.
+// Bind opens a TCP socket; port 0 picks a free port.
 // setting names the place where the user can choose another port.
 func Bind(host string, port int, setting string) (*net.TCPListener, error) {
 	addr, err := Resolve(host, port)
 	if err != nil {
 		return nil, err
 	}
-	socket, err := net.ListenTCP("tcp", addr)
+	network := "tcp"
+	if addr.IP.To4() != nil {
+		network = "tcp4" // or 0.0.0.0 would open IPv6 as well
+	}
+	socket, err := net.ListenTCP(network, addr)
 	switch {
 	case errors.Is(err, syscall.EADDRINUSE), errors.Is(err, windowsAddressInUse):
 		return nil, fmt.Errorf("%s is in use: stop the program that listens there, or choose another port with %s", addr, setting)
@@ -36,9 +39,6 @@ func Resolve(host string, port int) (*net.TCPAddr, error) {
 	addr, err := net.ResolveTCPAddr("tcp", net.JoinHostPort(strings.Trim(host, "[]"), strconv.Itoa(port)))
 	if err != nil {
 		return nil, fmt.Errorf("cannot listen on %q: %w", host, err)
-	}
-	if !addr.IP.IsLoopback() {
-		return nil, fmt.Errorf("cannot listen on %q: Waybill does not authenticate clients yet, so it listens only on a loopback address such as 127.0.0.1", host)
 	}
 	return addr, nil
 }

@@ -5,7 +5,6 @@ package listener
 import (
 	"cmp"
 	"context"
-	"crypto/tls"
 	"errors"
 	"log/slog"
 	"net"
@@ -57,7 +56,6 @@ func NewGroup(cfg Config) *Group {
 type Endpoint struct {
 	Protocol string // for the log
 	Handler  Handler
-	TLS      *tls.Config // nil for clear text
 }
 
 // Serve accepts connections on socket until the socket or the group is closed.
@@ -120,11 +118,7 @@ func (g *Group) handle(raw net.Conn, e Endpoint, log *slog.Logger) {
 	if raw.SetDeadline(time.Now().Add(g.cfg.HandshakeTime)) != nil {
 		return // already closed
 	}
-	conn := raw
-	if e.TLS != nil {
-		conn = tls.Server(raw, e.TLS)
-	}
-	e.Handler(g.ctx, conn)
+	e.Handler(g.ctx, raw)
 }
 
 // throttle keeps a lasting condition from flooding the log.

@@ -131,10 +131,10 @@ func TestPortInUseSaysWhatToDo(t *testing.T) {
 	}
 }
 
-func TestOnlyLoopbackResolves(t *testing.T) {
-	for host, want := range map[string]bool{"127.0.0.1": true, "::1": true, "[::1]": true, "": false, "0.0.0.0": false, "::": false} {
-		if _, err := listener.Resolve(host, 1414); (err == nil) != want {
-			t.Errorf("Resolve(%q): %v", host, err)
+func TestHostsResolve(t *testing.T) {
+	for host, want := range map[string]string{"127.0.0.1": "127.0.0.1:1", "::1": "[::1]:1", "[::1]": "[::1]:1", "0.0.0.0": "0.0.0.0:1"} {
+		if addr, err := listener.Resolve(host, 1); err != nil || addr.String() != want {
+			t.Errorf("%q resolves to %v, %v; want %s", host, addr, err, want)
 		}
 	}
 }
