@@ -9,7 +9,7 @@ import (
 // A connection waits on the smallest buffer that its last read would not have
 // filled, so a quiet one holds little and a busy one makes few system calls.
 const (
-	quietBufferSize = 4 << 10
+	quietBufferSize = 2 << 10
 	busyBufferSize  = 256 << 10
 )
 
