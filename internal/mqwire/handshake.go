@@ -150,7 +150,9 @@ type Credentials struct {
 func (cr *Credentials) code(c *codec) {
 	const userAndPassword = 1
 	c.eyecatcher("CAUT")
-	c.derived(userAndPassword)
+	if kind := c.derived(userAndPassword); kind > userAndPassword {
+		c.fail("credentials of type %d are not a user and a password", kind)
+	}
 	user, password := []byte(cr.User), []byte(cr.Password)
 	c.derived(len(user))
 	c.derived(len(password))

@@ -12,14 +12,15 @@ type RequestFlags int32
 
 // The request flags.
 const (
-	// ForListener asks for messages on behalf of a callback.
-	ForListener RequestFlags = 0x01
+	// InTransaction says that a callback's messages may join the unit of work,
+	// and so must wait for NoteTransactionAllowed.
+	InTransaction RequestFlags = 0x01
 	// RequestAnswer asks for a NoteAnswer, after the message if there is one.
 	// It goes with FlagConfirm.
 	RequestAnswer RequestFlags = 0x02
 	// RequestLapses ends the request with its answer.
 	RequestLapses RequestFlags = 0x04
-	// ForGet asks for a message on behalf of a caller of MQGET.
+	// ForGet asks for a message on behalf of a caller of MQGET, not of a callback.
 	ForGet RequestFlags = 0x08
 	// NewSelection says that the request carries a Selection.
 	NewSelection RequestFlags = 0x10
@@ -178,7 +179,7 @@ const (
 	NoteTransactionAllowed Note = 8
 	NoteTransactionRevoked Note = 9
 	// NoteAnswer answers a Request. Its value is 0 if a message came first, and
-	// otherwise the reason why none did.
+	// otherwise NoMessageAvailable.
 	NoteAnswer Note = 11
 )
 

@@ -1,7 +1,7 @@
 package svrconn
 
 import (
-	"errors"
+	"time"
 
 	"github.com/waybillmq/waybill/internal/mqwire"
 	"github.com/waybillmq/waybill/internal/object"
@@ -17,11 +17,16 @@ type getter struct {
 	want mqwire.Request
 	// waiting says that the client waits for one message.
 	waiting bool
+	// stalled says that a callback's request has failed, and awaits retry.
+	stalled    bool
+	retry      *time.Timer
+	lastLogged object.Reason
 	// plain is set while that client is in a plain get.
 	plain *plainGet
 
 	source
 	readAhead
+	marks marks
 	group groupPosition
 	// index counts the messages pushed, and lastGlobal is the conversation's count at the last.
 	index, lastGlobal int32
@@ -52,16 +57,17 @@ func (v *conversation) waitingGet() *getter {
 	return nil
 }
 
-func (g *getter) forListener() bool { return g.want.Flags&mqwire.ForListener != 0 }
+func (g *getter) forListener() bool { return g.want.Flags&mqwire.ForGet == 0 }
 
 func (g *getter) has(options mqwire.GetOptions) bool { return g.want.Options&options != 0 }
 
 // unsupportedGetOptions would change which messages a get returns.
-const unsupportedGetOptions = mqwire.GetAllMessagesAvailable | mqwire.GetAllSegmentsAvailable
+const unsupportedGetOptions = mqwire.GetAllMessagesAvailable | mqwire.GetAllSegmentsAvailable |
+	mqwire.GetMarkForHandle | mqwire.GetUnmarkForHandle
 
 // begin starts on the request in want.
 func (g *getter) begin() {
-	g.waiting = true
+	g.waiting, g.stalled = true, false
 	selection := &g.want.Selection
 	switch {
 	case g.has(unsupportedGetOptions), selection.Match&mqwire.MatchOffset != 0 && selection.Offset != 0:
@@ -70,6 +76,9 @@ func (g *getter) begin() {
 		g.fail(object.OptionsError)
 	case g.has(mqwire.GetUnlock):
 		g.fail(g.unlockOnly())
+	case g.has(mqwire.GetUnmarkForCooperators):
+		g.marks.remove(qmgr.Token(selection.Token))
+		g.fail(nil)
 	default:
 		if err := g.aim(g.want.Options, g.wantedMatch()); err != nil {
 			g.fail(err)
@@ -96,30 +105,67 @@ func (g *getter) wantedMatch() qmgr.Match {
 // core to wake it.
 func (g *getter) serve() {
 	for !g.stopped {
-		if !g.waiting && !g.hasRoomAhead() || g.forListener() && !g.v.listeners.ready() {
+		if g.stalled || !g.waiting && !g.hasRoomAhead() || g.forListener() && !g.v.listeners.ready(g) {
 			g.withdraw()
 			return
 		}
 		d, err := g.next()
 		switch {
-		case errors.Is(err, object.GetInhibited) && g.forListener():
-			return // a listener carries on when gets are allowed again
 		case err != nil:
 			g.fail(err)
 		case d == nil:
+			if g.seeksUnmarked() {
+				g.retrySoon()
+			}
 			return
+		case g.has(mqwire.GetUnmarkedOnly) && d != g.locked && g.has(mqwire.GetBrowse) && g.marks.has(d):
 		default:
 			g.deliver(d)
 		}
 	}
 }
 
-// fail ends the request without a message.
+// fail ends a caller's get without a message. A callback cannot be told, so its
+// request is tried again.
 func (g *getter) fail(err error) {
 	g.window = 0
-	if g.waiting {
-		g.respond(&mqwire.AsyncMessage{Reason: object.ReasonOf(err)})
+	if !g.waiting {
+		return
 	}
+	reason := object.ReasonOf(err)
+	if reason != g.lastLogged && (g.forListener() || reason == object.DataLengthError) {
+		g.lastLogged = reason
+		g.v.socket.logger.Warn("An MQ client cannot be sent messages", "queue", g.h.target.Definition().Name, "cause", err)
+	}
+	if g.forListener() {
+		g.stalled = true
+		g.retrySoon()
+	} else {
+		g.respond(&mqwire.AsyncMessage{Reason: reason})
+	}
+}
+
+// retryInterval is how often a request starts over when nothing would wake it.
+const retryInterval = time.Second
+
+func (g *getter) retrySoon() {
+	if g.retry != nil {
+		return
+	}
+	g.retry = time.AfterFunc(retryInterval, func() {
+		g.v.socket.mailbox.post(func() {
+			if g.retry = nil; g.waiting && !g.stopped && (g.stalled || g.seeksUnmarked()) {
+				g.begin()
+				g.serve()
+			}
+		})
+	})
+}
+
+// seeksUnmarked reports whether the get wants a message whose mark has ended,
+// which lies behind its cursor.
+func (g *getter) seeksUnmarked() bool {
+	return g.has(mqwire.GetUnmarkedOnly) && g.has(mqwire.GetBrowseFirst)
 }
 
 // respond hands a message or a failure to the client, in turn.
@@ -183,6 +229,9 @@ func (g *getter) consume(d *qmgr.Delivery, out *mqwire.AsyncMessage, syncpoint b
 		}
 		g.h.lastGot = d.Message.Descriptor
 	}
+	if g.has(mqwire.GetMarkForCooperators) {
+		g.marks.add(d)
+	}
 	if g.has(mqwire.GetLogicalOrder) {
 		v.moveInGroup(&g.group, positionAfter(&d.Message.Descriptor), syncpoint)
 	}
@@ -195,6 +244,9 @@ func (g *getter) stop() {
 		return
 	}
 	g.stopped = true
+	if g.retry != nil {
+		g.retry.Stop()
+	}
 	if g.plain != nil && g.plain.timer != nil {
 		g.plain.timer.Stop()
 	}

@@ -4,12 +4,10 @@ import (
 	"cmp"
 	"errors"
 	"net"
-	"strings"
 	"time"
 
 	"github.com/waybillmq/waybill/internal/mqwire"
 	"github.com/waybillmq/waybill/internal/object"
-	"github.com/waybillmq/waybill/internal/qmgr"
 	"github.com/waybillmq/waybill/message"
 )
 
@@ -123,64 +121,4 @@ func (s *socket) agree(terms *mqwire.InitialData, channel object.Definition) {
 	if seconds := channel.Int(object.DisconnectInterval); seconds > 0 {
 		s.workers.Go(func() { s.watchIdle(time.Duration(seconds) * time.Second) })
 	}
-}
-
-// noteUserID keeps a user id only if a password backs it.
-func (s *socket) noteUserID(segment *mqwire.Segment) error {
-	var id mqwire.UserID
-	err := segment.Decode(&id)
-	if id.Password != "" {
-		s.compatible = mqwire.Credentials(id)
-	}
-	return err
-}
-
-func (v *conversation) noteCredentials(segment *mqwire.Segment) error {
-	err := segment.Decode(&v.credentials)
-	v.send(answer(segment.Header, mqwire.TypeStatus, mqwire.FlagAccepted))
-	return err
-}
-
-func (v *conversation) connect(segment *mqwire.Segment) error {
-	var connect mqwire.Connect
-	if err := segment.Decode(&mqwire.Call{}, &connect); err != nil {
-		return err
-	}
-	if v.core != nil {
-		return violation("conversation %d connected twice", v.id)
-	}
-	s := v.socket
-	credentials := cmp.Or(v.credentials, s.compatible)
-	v.credentials = mqwire.Credentials{}
-	core, err := s.admit(&connect, credentials)
-	if err != nil {
-		s.logger.Warn("Refused an MQ client", "id", "AMQ9557E",
-			"user", credentials.User, "application", connect.ApplName, "cause", err)
-	} else {
-		v.attach(core)
-		connect.ID = core.ID()
-		connect.Flags |= mqwire.ConnectHasID
-	}
-	v.reply(segment.Header, outcome(0, err), &connect)
-	return nil
-}
-
-func (s *socket) admit(connect *mqwire.Connect, credentials mqwire.Credentials) (*qmgr.Conn, error) {
-	// A name that starts with an asterisk accepts any queue manager.
-	if name := connect.QMgr; name != "" && name != s.manager.Name() && !strings.HasPrefix(name, "*") {
-		return nil, object.Errorf(object.QMgrNameError, "the client asked for queue manager %s, and this is %s", name, s.manager.Name())
-	}
-	core, err := s.manager.Connect(qmgr.Client{
-		Protocol: qmgr.MQ, Link: s.link, Channel: s.terms.Channel,
-		User: credentials.User, Password: credentials.Password,
-		Application: connect.ApplName, ApplicationType: connect.ApplType,
-		Stop: func() { s.conn.Close() }, Traffic: s.traffic,
-	})
-	if err != nil {
-		return nil, err
-	}
-	// Only a client that has been admitted may take up time and memory.
-	s.in.MaxMessage, s.in.MaxConversations = int(s.terms.MaxMessage), max(int(s.terms.Conversations), 1)
-	_ = s.conn.SetDeadline(time.Time{}) // fails only on a closed connection, which the reader notices
-	return core, nil
 }

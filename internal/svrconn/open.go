@@ -78,9 +78,8 @@ const policyQueue = "SYSTEM.PROTECTION.POLICY.QUEUE"
 func (v *conversation) openObject(named *mqwire.Object, options mqwire.OpenOptions) (*handle, error) {
 	target, err := v.openTarget(named, options)
 	if err != nil {
-		// A client shows only the reason code, so the log has to say the rest.
 		if named.Name != policyQueue {
-			v.socket.logger.Info("An MQ client could not open an object", "user", v.core.Identity().User, "cause", err)
+			v.socket.logRefusal("An MQ client could not open an object", err)
 		}
 		return nil, err
 	}

@@ -36,9 +36,7 @@ func (g *getter) present(d *qmgr.Delivery, ahead bool) (*mqwire.AsyncMessage, er
 		}
 	}
 	if limit := int(g.v.socket.terms.MaxMessage); out.Data.Len() > limit {
-		g.v.socket.logger.Warn("A message is too long for the channel, and stays on its queue; raise the channel's MAXMSGL",
-			"queue", d.Queue(), "length", out.Length, "limit", limit)
-		return nil, object.DataLengthError
+		return nil, object.Errorf(object.DataLengthError, "the next message has %d bytes, and the channel's MAXMSGL is %d", out.Length, limit)
 	}
 	return out, nil
 }

@@ -88,7 +88,9 @@ type listeners struct {
 	line []*getter
 }
 
-func (l *listeners) ready() bool { return l.running && l.allowed && l.busy == nil }
+func (l *listeners) ready(g *getter) bool {
+	return l.running && l.busy == nil && (l.allowed || g.want.Flags&mqwire.InTransaction == 0)
+}
 
 // release takes a getter out of the line, once its callback has returned.
 func (l *listeners) release(g *getter) {

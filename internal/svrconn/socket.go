@@ -32,6 +32,9 @@ type socket struct {
 	release func()
 	// terms is nil until the ends have agreed.
 	terms *mqwire.InitialData
+	// admitted says that a client has connected, and connecting is one being checked.
+	admitted   bool
+	connecting *conversation
 	// compatible holds the credentials of a client in compatibility mode.
 	compatible    mqwire.Credentials
 	conversations map[uint32]*conversation
@@ -149,6 +152,7 @@ func (s *socket) close() {
 	}
 	s.mu.Unlock()
 	s.workers.Wait()
+	s.mailbox.drain() // a connect may have ended meanwhile
 	if s.release != nil {
 		s.release()
 	}

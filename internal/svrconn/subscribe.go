@@ -23,7 +23,7 @@ func (v *conversation) subscribeHandles(queue mqwire.Handle, body *mqwire.Subscr
 	asked := &body.Subscription
 	subscription, err := v.joinSubscription(queue, asked, flags)
 	if err != nil {
-		v.socket.logger.Info("An MQ client could not subscribe", "user", v.core.Identity().User, "cause", err)
+		v.socket.logRefusal("An MQ client could not subscribe", err)
 		body.Handle = mqwire.NoHandle
 		return outcome(queue, err)
 	}

@@ -15,6 +15,7 @@ import jakarta.jms.Message;
 import jakarta.jms.MessageConsumer;
 import jakarta.jms.MessageProducer;
 import jakarta.jms.Queue;
+import jakarta.jms.ServerSession;
 import jakarta.jms.Session;
 import java.util.Arrays;
 import java.util.concurrent.BlockingQueue;
@@ -183,6 +184,67 @@ class DeliveryOptionsTest extends IbmTest {
         Await.until("both listeners have run", () -> messages.size() == 2);
         connection.close();
         assertEquals(1, browse(first).size() + browse(second).size());
+    }
+
+    @Test
+    void connectionConsumerDispatchesEachMessageUntilItIsCommitted() throws Exception {
+        Queue queue = newQueue();
+        put(queue, "a", "b");
+        Connection connection = connect();
+        Session worker = session(connection, Session.SESSION_TRANSACTED);
+        BlockingQueue<Message> messages = listen(worker);
+        BlockingQueue<Session> loaded = new LinkedBlockingQueue<>();
+        ServerSession serverSession = new ServerSession() {
+            @Override
+            public Session getSession() {
+                return worker;
+            }
+
+            @Override
+            public void start() {
+                worker.run();
+                loaded.add(worker);
+            }
+        };
+        connection.createConnectionConsumer(queue, null, () -> serverSession, 1);
+        for (int count = 1; count <= 2; count++) {
+            for (String text : new String[] {"a", "b"}) {
+                Await.next(loaded);
+                Message message = Await.next(messages);
+                assertEquals(text, text(message));
+                assertDeliveryCount(count, message);
+            }
+            worker.rollback();
+        }
+    }
+
+    private static BlockingQueue<Message> listen(Session session) throws JMSException {
+        BlockingQueue<Message> messages = new LinkedBlockingQueue<>();
+        session.setMessageListener(messages::add);
+        return messages;
+    }
+
+    @Test
+    void messageTooLongForTheChannelIsReportedAndKept() throws Exception {
+        Queue queue = newQueue();
+        String tooLong = "x".repeat(50_000);
+        put(queue, tooLong, "short");
+        Connection connection = connect(factoryOnChannel("MAXMSGL(40000)"));
+        assertThrows(JMSException.class, () -> receive(session(connection, Session.AUTO_ACKNOWLEDGE).createConsumer(queue)));
+        BlockingQueue<Message> messages = listen(session(connection, Session.AUTO_ACKNOWLEDGE).createConsumer(queue));
+        Await.until("the log names the cause", () -> server.log().contains("the channel's MAXMSGL is 40000"));
+        expect(session().createConsumer(queue), tooLong);
+        assertEquals("short", text(Await.next(messages)));
+    }
+
+    @Test
+    void listenerCarriesOnWhenGetsAreAllowedAgain() throws Exception {
+        Queue queue = newQueue("GET(DISABLED)");
+        put(queue, "a");
+        BlockingQueue<Message> messages = listen(session().createConsumer(queue));
+        Await.until("the log names the cause", () -> server.log().contains(baseName(queue) + " has GET(DISABLED)"));
+        server.mqsc("ALTER QLOCAL(" + baseName(queue) + ") GET(ENABLED)");
+        assertEquals("a", text(Await.next(messages)));
     }
 
     private static void acknowledge(Message message) {
