@@ -13,8 +13,7 @@ import (
 // takes its messages along.
 func OpenQueue(conn *qmgr.Conn, request qmgr.OpenRequest) (*qmgr.Handle, error) {
 	m, name := conn.Manager(), request.Queue
-	isLocal := request.QMgr == "" || request.QMgr == m.Name()
-	if def, found := m.Lookup(object.Queues, name); found && isLocal && def.Type == object.ModelQueue {
+	if def, found := m.Lookup(object.Queues, name); found && def.Type == object.ModelQueue {
 		return nil, object.Errorf(object.QueueTypeError, "%s is a model queue, which holds no messages", name)
 	}
 	if name == "" {
