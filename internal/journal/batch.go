@@ -123,10 +123,13 @@ func (f format) parseRecords(dst []framed, data []byte, h batchHeader, p positio
 	return dst, digest == h.digest
 }
 
-// appendRecord frames what encode appends. The checksum waits until the record has a place.
-func appendRecord(b []byte, encode func([]byte) []byte) []byte {
+// Frame appends what encode appends as a record, unless that is nothing. Its
+// checksum waits until it has a place.
+func Frame(b []byte, encode func([]byte) []byte) []byte {
 	start := len(b)
-	b = encode(append(b, make([]byte, recordHeaderSize)...))
+	if b = encode(append(b, make([]byte, recordHeaderSize)...)); len(b) == start+recordHeaderSize {
+		return b[:start]
+	}
 	le.PutUint32(b[start+4:], uint32(len(b)-start-recordHeaderSize))
 	return b
 }

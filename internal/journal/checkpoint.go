@@ -23,6 +23,7 @@ const (
 type checkpointer struct {
 	wanted    chan struct{}
 	startFile atomic.Uint32 // the segment in which replay begins
+	heldFrom  atomic.Uint32 // see Hold
 
 	mu      sync.Mutex // held for a whole checkpoint
 	side    *Side
@@ -100,6 +101,9 @@ func (j *Journal) checkpoint(force bool) error {
 	}
 	snapshot := j.state.Snapshot()
 	j.applyMu.Unlock()
+	if err := j.Err(); err != nil {
+		return err
+	}
 
 	manifest, needs, err := snapshot.Write(c.side)
 	if err != nil {
@@ -131,9 +135,12 @@ func (j *Journal) reclaim(saved checkpoint) (freed int, err error) {
 	if err != nil || j.checkpoints.images > 0 {
 		return 0, err
 	}
-	side := j.checkpoints.side
+	side, firstKept := j.checkpoints.side, saved.start.file
+	if held := FileID(j.checkpoints.heldFrom.Load()); held != 0 {
+		firstKept = min(firstKept, held)
+	}
 	for _, id := range slices.Sorted(maps.Keys(sizes)) {
-		inUse := !id.isSide() && id >= saved.start.file || id == side.id && side.file != nil
+		inUse := !id.isSide() && id >= firstKept || id == side.id && side.file != nil
 		if !inUse && saved.needs[id] > 0 {
 			continue
 		}

@@ -20,7 +20,7 @@ type checkpoint struct {
 }
 
 func (f format) encodeCheckpoint(c checkpoint) []byte {
-	record := appendRecord(nil, func(b []byte) []byte {
+	record := Frame(nil, func(b []byte) []byte {
 		b = v.AppendUint(b, c.start.file)
 		b = v.AppendUint(b, c.start.offset)
 		b = v.AppendUint(b, c.start.index)

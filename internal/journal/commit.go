@@ -38,27 +38,27 @@ type pending struct {
 
 // Append adds a record to the log. It has encoded the record when it returns.
 func (j *Journal) Append(record Record, urgency Urgency) {
-	if err := j.add(record.AppendTo, record, urgency); err != nil {
-		record.Durable(Location{}, err)
-	}
+	j.add(func(b []byte) []byte { return Frame(b, record.AppendTo) }, record, urgency)
 }
 
 // Note adds a lazy record whose effect the caller has already applied. Only a
 // replay sees it again.
 func (j *Journal) Note(encode func([]byte) []byte) {
-	_ = j.add(encode, nil, Lazy) // Flush reports a failure to those who care
+	j.add(func(b []byte) []byte { return Frame(b, encode) }, nil, Lazy)
 }
 
-func (j *Journal) add(encode func([]byte) []byte, record Record, urgency Urgency) error {
+// add appends framed records. record, which may be nil, hears of their fate.
+func (j *Journal) add(appendFramed func([]byte) []byte, record Record, urgency Urgency) {
 	j.mu.Lock()
 	if err := j.refusal; err != nil {
 		j.mu.Unlock()
-		return err
+		if record != nil {
+			record.Durable(Location{}, err)
+		}
+		return
 	}
 	start := len(j.batch)
-	if j.batch = appendRecord(j.batch, encode); len(j.batch) == start+recordHeaderSize {
-		j.batch = j.batch[:start]
-	}
+	j.batch = appendFramed(j.batch)
 	size := len(j.batch) - start
 	j.unsynced.Add(int64(size))
 	if record != nil {
@@ -73,7 +73,6 @@ func (j *Journal) add(encode func([]byte) []byte, record Record, urgency Urgency
 	} else if !wasArmed {
 		nudge(j.lazy)
 	}
-	return nil
 }
 
 // Flush hands all appended records to the operating system. They then outlast
@@ -103,9 +102,12 @@ func (j *Journal) Throttle() {
 }
 
 // Sync waits until everything appended so far is durable and applied.
-func (j *Journal) Sync() error {
+func (j *Journal) Sync() error { return AwaitBarrier(j.Append) }
+
+// AwaitBarrier appends a record that stores nothing, and waits for its turn.
+func AwaitBarrier(appendRecord func(Record, Urgency)) error {
 	done := make(barrier, 1)
-	j.Append(done, Urgent)
+	appendRecord(done, Urgent)
 	return <-done
 }
 
@@ -199,6 +201,6 @@ func (j *Journal) commit(spare []pending, seal bool) []pending {
 }
 
 func (j *Journal) failWith(action string, err error) error {
-	j.fail(fmt.Errorf("cannot %s the journal: %w", action, err))
+	j.Abort(fmt.Errorf("cannot %s the journal: %w", action, err))
 	return j.Err()
 }

@@ -27,6 +27,7 @@ func newFileSet(fs vfs.FS, format format) *fileSet {
 	return &fileSet{fs: fs, format: format, open: map[FileID]vfs.File{}}
 }
 
+// read returns the framed records that fill a location exactly.
 func (s *fileSet) read(at Location) ([]byte, error) {
 	data := make([]byte, at.Size)
 	switch err := s.readAt(data, at); {
@@ -37,11 +38,14 @@ func (s *fileSet) read(at Location) ([]byte, error) {
 	case err != nil:
 		return nil, err
 	}
-	record, ok := s.format.parseRecord(data, at.File, at.Offset)
-	if !ok || record.at != at {
-		return nil, s.damage(at.File, at.Offset, "the record's checksum is wrong")
+	for done := uint32(0); done < at.Size; {
+		record, ok := s.format.parseRecord(data[done:], at.File, at.Offset+done)
+		if !ok {
+			return nil, s.damage(at.File, at.Offset+done, "the record's checksum is wrong")
+		}
+		done += record.at.Size
 	}
-	return record.payload, nil
+	return data, nil
 }
 
 func (s *fileSet) readAt(data []byte, at Location) error {

@@ -145,7 +145,10 @@ func (j *Journal) Start(state State) error {
 }
 
 // Read returns the payload of a record, in a slice of its own.
-func (j *Journal) Read(at Location) ([]byte, error) { return j.files.read(at) }
+func (j *Journal) Read(at Location) ([]byte, error) {
+	record, err := j.files.read(at)
+	return record[min(len(record), recordHeaderSize):], err
+}
 
 // Failed is closed when a write or sync has failed. From then on nothing is
 // confirmed, since what the disk holds is unknown.
@@ -161,7 +164,8 @@ func (j *Journal) Err() error {
 	}
 }
 
-func (j *Journal) fail(err error) {
+// Abort fails the journal, for an owner whose state can no longer be checkpointed.
+func (j *Journal) Abort(err error) {
 	j.failOnce.Do(func() {
 		j.failure = err
 		j.refuse(err)

@@ -23,7 +23,7 @@ func (s *Side) Append(payload []byte) (Location, error) {
 		}
 	}
 	start := len(s.buffer)
-	s.buffer = appendRecord(s.buffer, func(b []byte) []byte { return append(b, payload...) })
+	s.buffer = Frame(s.buffer, func(b []byte) []byte { return append(b, payload...) })
 	at := Location{File: s.id, Offset: s.offset + uint32(start), Size: uint32(len(s.buffer) - start)}
 	format.sealRecord(s.buffer[start:], at.File, at.Offset)
 

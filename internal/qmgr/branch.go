@@ -99,7 +99,7 @@ func (u *Unit) Prepare() (readOnly bool, err error) {
 		return true, nil
 	}
 	if err := u.work.change.Prepare(u.branchKey()); err != nil {
-		return false, storeError(err)
+		return false, u.conn.unknownOutcome(err)
 	}
 	u.prepared = true
 	return false, nil
@@ -118,7 +118,7 @@ func (u *Unit) resolve(commit bool) error {
 		return ErrUnknownBranch
 	}
 	if err := u.conn.manager.store.Resolve(u.branchKey(), commit); err != nil {
-		return storeError(err)
+		return u.conn.unknownOutcome(err)
 	}
 	u.prepared = false
 	if w := u.end(); commit {

@@ -173,9 +173,21 @@ func (u *Unit) commit(urgency journal.Urgency, done func(error)) {
 			runAll(committed)
 		}
 		if done != nil {
-			done(storeError(err))
+			done(u.conn.unknownOutcome(err))
 		}
 	})
+}
+
+// unknownOutcome drops the client's socket after the store has failed. The work
+// may yet turn out committed, and an error reply would tell the client otherwise.
+func (c *Conn) unknownOutcome(err error) error {
+	if err == nil {
+		return nil
+	}
+	if c.client.Stop != nil {
+		c.client.Stop()
+	}
+	return object.Errorf(object.ConnectionBroken, "the queue manager is ending, and the outcome of this work is unknown: %v", err)
 }
 
 func (c *Conn) checkOpenForWork() error {

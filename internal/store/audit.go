@@ -40,12 +40,13 @@ type Loss struct {
 	Cause error
 }
 
-// Wrap lets the owner of a replicated store take its own records out of an inspection. It may be nil.
-type Wrap func(*journal.Inspection, journal.Inspector) journal.Inspector
+// Unwrap lets a replicated log take its own records out of an inspection. It
+// returns what stands in for the state, and what to call after loading. It may be nil.
+type Unwrap func(*journal.Inspection, journal.Inspector) (journal.Inspector, func() error)
 
 // Verify reads every record that a stopped store needs, and changes nothing.
-func Verify(fs vfs.FS, wrap Wrap) (Audit, error) {
-	a, err := loadForAudit(fs, wrap)
+func Verify(fs vfs.FS, unwrap Unwrap) (Audit, error) {
+	a, err := loadForAudit(fs, unwrap)
 	if err != nil {
 		return Audit{}, err
 	}
@@ -55,8 +56,8 @@ func Verify(fs vfs.FS, wrap Wrap) (Audit, error) {
 }
 
 // Salvage is Verify that also writes all that is whole to a new store in an empty directory.
-func Salvage(from, to vfs.FS, wrap Wrap) (Audit, error) {
-	a, err := loadForAudit(from, wrap)
+func Salvage(from, to vfs.FS, unwrap Unwrap) (Audit, error) {
+	a, err := loadForAudit(from, unwrap)
 	if err != nil {
 		return Audit{}, err
 	}
@@ -83,7 +84,7 @@ type auditor struct {
 	suspect map[journal.FileID]bool
 }
 
-func loadForAudit(fs vfs.FS, wrap Wrap) (*auditor, error) {
+func loadForAudit(fs vfs.FS, unwrap Unwrap) (*auditor, error) {
 	in, err := journal.Inspect(fs)
 	if err != nil {
 		return nil, err
@@ -91,10 +92,14 @@ func loadForAudit(fs vfs.FS, wrap Wrap) (*auditor, error) {
 	s := New(in, Options{Journal: journal.Options{Logger: slog.New(slog.DiscardHandler)}})
 	a := &auditor{inspection: in, store: s, copies: map[journal.Location]journal.Location{}, suspect: map[journal.FileID]bool{}}
 	var state journal.Inspector = inspector{machine{s}, a}
-	if wrap != nil {
-		state = wrap(in, state)
+	finish := func() error { return nil }
+	if unwrap != nil {
+		state, finish = unwrap(in, state)
 	}
-	if err := in.Load(state); err != nil {
+	if err = in.Load(state); err == nil {
+		err = finish()
+	}
+	if err != nil {
 		in.Close()
 		return nil, err
 	}

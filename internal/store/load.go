@@ -40,6 +40,7 @@ func (q *Queue) load(l *lane, p *page) error {
 		return nil // another goroutine loaded, moved or removed it
 	}
 	if err != nil {
+		q.store.damaged(err)
 		return err
 	}
 	if len(q.loaded) >= loadedPages {

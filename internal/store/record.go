@@ -2,8 +2,8 @@ package store
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
-	"math"
 
 	"github.com/waybillmq/waybill/internal/journal"
 	"github.com/waybillmq/waybill/internal/msgcodec"
@@ -20,6 +20,12 @@ const (
 	kindResolve                    // transaction id, whether it commits
 	kindStart                      // nothing
 )
+
+// FirstForeignKind is the lowest first byte that is left to a replicated log,
+// for its own records and manifests.
+const FirstForeignKind = 0x80
+
+var errReplicated = errors.New("this is a copy of a replicated group's store, which cannot run alone; 'waybill restore' makes a single queue manager of it")
 
 // The first byte of each step of a change.
 const (
@@ -40,7 +46,7 @@ type machine struct{ *Store }
 func (s machine) Replay(payload []byte, at journal.Location) error {
 	r := v.NewReader(payload)
 	var apply func() error
-	switch kind := byte(r.Below(math.MaxUint8)); kind {
+	switch kind := r.Fixed(1)[0]; kind {
 	case kindBody:
 		id := bodyID(r.Uint())
 		raise(&s.lastBody, uint64(id))
@@ -57,6 +63,9 @@ func (s machine) Replay(payload []byte, at journal.Location) error {
 	case kindStart:
 		apply = s.applyStart
 	default:
+		if kind >= FirstForeignKind {
+			return errReplicated
+		}
 		return fmt.Errorf("unknown kind of record %d", kind)
 	}
 	if r.Err() != nil {

@@ -71,7 +71,7 @@ func (r *Reader) take(dst []Claim) (claims []Claim, more bool, err error) {
 // it stays claimed until the next start: it is neither delivered nor lost, and
 // does not hold up the rest.
 func (q *Queue) setAside(p place, claimed bool, err error) error {
-	if claimed {
+	if q.store.damaged(err); claimed {
 		q.store.logger.Error("a message cannot be read and has been left on its queue", "id", "AMQ7472E", "queue", q.label, "error", err,
 			"action", "Stop the queue manager and run 'waybill verify'; 'waybill salvage' saves what is whole.")
 	}

@@ -9,8 +9,12 @@ import (
 	v "github.com/waybillmq/waybill/internal/varcodec"
 )
 
+// manifestKind tells a store's manifest from one that a replicated log has wrapped.
+const manifestKind = 1
+
 // A manifest holds, in varcodec's forms and each list after its count:
 //
+//	manifestKind
 //	the last queue id and body id
 //	rows: table, key, value
 //	staged bodies: id, location
@@ -60,7 +64,7 @@ func (s *Store) snapshotKeyed() *snapshot {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	snap := new(snapshot)
-	b := v.AppendUint(v.AppendUint(nil, s.lastQueue.Load()), s.lastBody.Load())
+	b := v.AppendUint(v.AppendUint([]byte{manifestKind}, s.lastQueue.Load()), s.lastBody.Load())
 
 	rowCount := 0
 	for _, rows := range s.rows {
@@ -183,6 +187,9 @@ func (s machine) Restore(manifest []byte) error { return s.restore(manifest, fun
 // restore shows each queue to check before anything else uses it.
 func (s *Store) restore(manifest []byte, check func(*Queue)) error {
 	r := v.NewReader(manifest)
+	if r.Fixed(1)[0] != manifestKind {
+		return errReplicated
+	}
 	s.lastQueue.Store(r.Uint())
 	s.lastBody.Store(r.Uint())
 	for range r.Count() {

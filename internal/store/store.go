@@ -24,6 +24,8 @@ type Options struct {
 	// MemoryLimit bounds the bytes of non-persistent messages held in memory.
 	// The rest wait on disk. Zero means DefaultMemoryLimit.
 	MemoryLimit int64
+	// Damaged, if set, hears of each message or page that cannot be read. It must not block.
+	Damaged func(error)
 }
 
 // DefaultMemoryLimit is the MemoryLimit unless one is given.
@@ -36,6 +38,7 @@ type Table uint8
 type Store struct {
 	journal Log
 	logger  *slog.Logger
+	damaged func(error)
 
 	// mu guards the maps below. It is never held together with a queue's lock.
 	mu       sync.Mutex
@@ -111,6 +114,9 @@ func New(log Log, options Options) *Store {
 		rowBytes: map[Table]int{},
 		staged:   map[bodyID]journal.Location{},
 		prepared: map[string]*Change{},
+	}
+	if s.damaged = options.Damaged; s.damaged == nil {
+		s.damaged = func(error) {}
 	}
 	s.memory.limit = cmp.Or(options.MemoryLimit, DefaultMemoryLimit)
 	s.cache.limit = cacheLimit

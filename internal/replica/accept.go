@@ -1,0 +1,134 @@
+package replica
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"time"
+
+	pb "go.etcd.io/raft/v3/raftpb"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/waybillmq/waybill/internal/journal"
+)
+
+func (n *Node) acceptPeers() {
+	for n.serving.Err() == nil {
+		conn, err := n.config.Listener.Accept()
+		if errors.Is(err, net.ErrClosed) {
+			return
+		}
+		if err != nil {
+			time.Sleep(retryEvery) // such as too many open files, which passes
+			continue
+		}
+		n.workers.Go(func() {
+			l := newLink(n.serving, conn)
+			defer l.Close()
+			if err := n.answer(l); err != nil {
+				n.logger.Debug("a connection from another node ended", "address", conn.RemoteAddr(), "error", err)
+			}
+		})
+	}
+}
+
+func (n *Node) answer(l *link) error {
+	var h hello
+	if err := errors.Join(l.SetDeadline(time.Now().Add(stallTimeout+amendTimeout)), l.readJSON(&h)); err != nil {
+		return err
+	}
+	answer, e := n.vet(h), n.engine.Load()
+	switch {
+	case answer.Refusal != "":
+	case h.Purpose == purposeStatus:
+		answer.Status = new(n.ownView())
+	case e == nil:
+		if h.Purpose != purposeJoin {
+			return errors.New("this node is between runs")
+		}
+	case h.Purpose == purposeJoin:
+		var verdict reply
+		if err := e.ask(func() { verdict = e.consider(h) }); err != nil {
+			return err
+		}
+		answer.Refusal, answer.Admitted, answer.Stale = verdict.Refusal, verdict.Admitted, verdict.Stale
+	case h.Purpose == purposeAmend:
+		ctx, cancel := context.WithTimeout(e.ctx, amendTimeout)
+		defer cancel()
+		if err := e.amendRoster(ctx, h.Subject, h.SubjectAddress); err != nil {
+			answer.Refusal = err.Error()
+		}
+	case h.Purpose == purposeImage:
+		return e.serveImage(l, h, answer)
+	case h.Purpose == purposeRaft:
+		if err := errors.Join(l.sendJSON(answer), l.SetDeadline(time.Time{})); err != nil {
+			return err
+		}
+		return e.readMessages(l, h)
+	}
+	return l.sendJSON(answer)
+}
+
+// vet refuses a caller that is not of this group, or whose disk has gone back in time.
+func (n *Node) vet(h hello) reply {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	answer := reply{Group: n.identity.Group}
+	outsider := h.Group == "" && (h.Purpose == purposeJoin || h.Purpose == purposeStatus)
+	switch {
+	case h.Version != protocolVersion:
+		answer.Refusal = fmt.Sprintf("node %s speaks version %d of the group protocol, and the caller version %d", n.config.Name, protocolVersion, h.Version)
+	case h.QMgr != n.config.QMgr:
+		answer.Refusal = fmt.Sprintf("node %s belongs to queue manager %s, not %s", n.config.Name, n.config.QMgr, h.QMgr)
+	case outsider || !n.identity.isMember():
+	case h.Group != n.identity.Group:
+		answer.Refusal = fmt.Sprintf("node %s belongs to another group: 'group init' was run at more than one node", n.config.Name)
+	case h.Life.precedes(n.lives[h.ID]):
+		answer.Stale, answer.Refusal = true, "the caller's data is an old copy"
+	default:
+		n.lives[h.ID] = h.Life
+	}
+	return answer
+}
+
+// readMessages feeds a peer's stream to Raft until either ends.
+func (e *engine) readMessages(l *link, h hello) error {
+	defer context.AfterFunc(e.ctx, func() { l.Conn.Close() })()
+	defer e.do(func() { e.onPeerGone(h.ID) })
+	from := e.peers.introduce(h)
+	for {
+		content, err := l.read(maxFrame)
+		if err != nil {
+			return err
+		}
+		m := new(pb.Message)
+		if err := proto.Unmarshal(content, m); err != nil {
+			return err
+		}
+		if m.GetTo() != e.id.ID {
+			continue // it is for the node that had this address before
+		}
+		if err := checkMessage(m, h.ID); err != nil {
+			return err
+		}
+		from.heard.Store(time.Now().UnixNano())
+		select {
+		case e.inbox <- m:
+		case <-e.ctx.Done():
+			return nil
+		}
+	}
+}
+
+func checkMessage(m *pb.Message, from nodeID) error {
+	if m.GetFrom() != from {
+		return errors.New("a message is from another node than its connection")
+	}
+	for _, entry := range m.GetEntries() {
+		if entry.GetType() == pb.EntryType_EntryNormal && !journal.IsRun(entry.GetData()) {
+			return fmt.Errorf("entry %d is not made of records", entry.GetIndex())
+		}
+	}
+	return nil
+}

@@ -1,0 +1,337 @@
+package replica
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"go.etcd.io/raft/v3"
+	pb "go.etcd.io/raft/v3/raftpb"
+
+	"github.com/waybillmq/waybill/internal/journal"
+	"github.com/waybillmq/waybill/internal/store"
+)
+
+const (
+	tick = 50 * time.Millisecond
+	// A follower that hears no leader for between one and two times this many ticks stands for election.
+	electionTicks = 15
+)
+
+// engine is one run: a Raft node over an open store.
+//
+// Its loop owns the Raft node and never waits for the disk. The journal syncs on
+// its own goroutine and the applier on another, and both report through do.
+type engine struct {
+	node    *Node
+	id      identity
+	journal *journal.Journal
+	machine *machine
+	store   *store.Store
+	log     *leaderLog
+	peers   *peers
+	images  images
+
+	ctx     context.Context // ends with the run, and says why
+	end     context.CancelCauseFunc
+	wake    chan struct{}
+	inbox   chan *pb.Message
+	calls   mailbox[func()]
+	applies mailbox[*pb.Message]
+	workers sync.WaitGroup
+
+	// The loop owns the rest.
+	raft   *raft.RawNode
+	commit uint64
+	leadership
+	admissions
+}
+
+// mailbox is a queue whose senders never wait. Raft's own limits bound it.
+type mailbox[T any] struct {
+	mu    sync.Mutex
+	items []T
+	ready chan struct{}
+}
+
+func (m *mailbox[T]) put(item T) {
+	m.mu.Lock()
+	m.items = append(m.items, item)
+	m.mu.Unlock()
+	nudge(m.ready)
+}
+
+func (m *mailbox[T]) takeAll() []T {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	items := m.items
+	m.items = nil
+	return items
+}
+
+// run returns why the run ended, which is never nil.
+func (n *Node) run() error {
+	e, err := n.openEngine()
+	if err != nil {
+		return err
+	}
+	n.engine.Store(e)
+	e.end(e.loop())
+	n.engine.Store(nil)
+
+	// The order keeps the store as of one applied entry for the closing checkpoint.
+	e.workers.Wait()
+	e.peers.close()
+	e.log.end(context.Cause(e.ctx))
+	e.service.Wait()
+	e.images.closeAll()
+	err = cmp.Or(e.journal.Close(), context.Cause(e.ctx))
+	if behind, ok := errors.AsType[behindError](err); ok {
+		behind.last = e.machine.storage.last()
+		return behind
+	}
+	return err
+}
+
+func (n *Node) openEngine() (*engine, error) {
+	e := &engine{node: n, id: n.self(), wake: make(chan struct{}, 1), inbox: make(chan *pb.Message, 1024)}
+	e.calls.ready, e.applies.ready = e.wake, make(chan struct{}, 1)
+	if err := e.openStore(); err != nil {
+		return nil, err
+	}
+	s := e.machine.storage
+	e.commit = min(max(e.machine.commit, s.applied.Index), s.last().Index)
+	s.initial = pb.HardState{Term: new(e.id.Term), Vote: new(e.id.Vote), Commit: new(e.commit)}
+
+	var err error
+	e.raft, err = raft.NewRawNode(&raft.Config{
+		ID: e.id.ID, Storage: s, Applied: s.applied.Index, Logger: raftLogger{n.logger},
+		ElectionTick: electionTicks, HeartbeatTick: 1, PreVote: true, CheckQuorum: true,
+		AsyncStorageWrites: true, DisableProposalForwarding: true, StepDownOnRemoval: true,
+		MaxSizePerMsg: 1 << 20, MaxCommittedSizePerReady: 8 << 20, MaxInflightMsgs: 256, MaxInflightBytes: 16 << 20,
+	})
+	if err != nil {
+		return nil, errors.Join(err, e.journal.Close())
+	}
+	e.ctx, e.end = context.WithCancelCause(context.Background())
+	e.peers = newPeers(e)
+	e.workers.Go(e.applyLoop)
+	e.workers.Go(e.askToJoin)
+	return e, nil
+}
+
+func (e *engine) openStore() (err error) {
+	options := e.node.config.Store
+	if options.Journal.FS, err = e.node.config.Volumes.Open(volume(e.id.Generation)); err != nil {
+		return err
+	}
+	// A store that has vanished under a member that voted must not pass for a new, empty one.
+	if files, err := options.Journal.FS.List(); err != nil || len(files) == 0 && e.id.Term > founded.Term {
+		return cmp.Or[error](err, unfitError{fmt.Errorf("%s is empty", options.Journal.FS.Path(""))})
+	}
+	if e.journal, err = journal.Open(options.Journal); err != nil {
+		return err
+	}
+	options.Damaged = func(err error) { e.do(func() { e.onDamage(err) }) }
+	e.log = newLeaderLog(e.journal, e.wake)
+	e.store = store.New(e.log, options)
+	e.machine = newMachine(e.journal, e.id)
+	e.machine.store = e.store.State()
+	e.journal.Hold(1) // until the first checkpoint has seen which entries there are
+	return e.journal.Start(e.machine)
+}
+
+// do has the loop run call.
+func (e *engine) do(call func()) { e.calls.put(call) }
+
+// ask is do for a caller that waits. It fails if the run ends first.
+func (e *engine) ask(call func()) error {
+	done := make(chan struct{})
+	e.do(func() {
+		call()
+		close(done)
+	})
+	select {
+	case <-done:
+		return nil
+	case <-e.ctx.Done():
+		return context.Cause(e.ctx)
+	}
+}
+
+func (e *engine) loop() (err error) {
+	defer func() {
+		switch thrown := recover().(type) {
+		case nil:
+		case unreadable:
+			err = thrown.err
+		default:
+			panic(thrown)
+		}
+	}()
+	ticker := time.NewTicker(tick)
+	defer ticker.Stop()
+	closing := e.node.ctx.Done()
+	for {
+		select {
+		case <-ticker.C:
+			e.raft.Tick()
+			e.onTick()
+		case m := <-e.inbox:
+			e.receive(m)
+		case <-e.wake:
+		case <-closing:
+			closing = nil
+			e.beginClosing()
+		case <-e.journal.Failed():
+			return e.journal.Err()
+		case <-e.ctx.Done():
+		}
+		for range len(e.inbox) {
+			e.receive(<-e.inbox)
+		}
+		for _, call := range e.calls.takeAll() {
+			call()
+		}
+		e.propose()
+		for e.checkLead(); e.ctx.Err() == nil && e.raft.HasReady(); e.checkLead() {
+			e.handle(e.raft.Ready())
+		}
+		if e.ctx.Err() != nil {
+			return context.Cause(e.ctx)
+		}
+	}
+}
+
+// receive steps a peer's message, unless it shows that this store will not do.
+func (e *engine) receive(m *pb.Message) {
+	current := m.GetTerm() >= e.raft.BasicStatus().GetTerm()
+	switch m.GetType() {
+	case pb.MessageType_MsgHeartbeat:
+		if last := e.machine.storage.last(); current && m.GetCommit() > last.Index {
+			e.end(unfitError{fmt.Errorf("its log ends at entry %d, yet it had confirmed entry %d: the data is an old copy", last.Index, m.GetCommit())})
+			return
+		}
+	case pb.MessageType_MsgSnap:
+		meta := m.GetSnapshot().GetMetadata()
+		if term, _ := e.machine.storage.Term(meta.GetIndex()); meta.GetIndex() > e.commit && term != meta.GetTerm() {
+			if current {
+				e.end(behindError{leader: e.peers.address(m.GetFrom())})
+			}
+			return
+		}
+	}
+	_ = e.raft.Step(m) // it refuses only answers from nodes that have left the group
+}
+
+func (e *engine) handle(ready raft.Ready) {
+	for _, m := range ready.Messages {
+		if e.ctx.Err() != nil {
+			return
+		}
+		switch m.GetTo() {
+		case raft.LocalAppendThread:
+			e.write(m)
+		case raft.LocalApplyThread:
+			e.applies.put(m)
+		default:
+			e.peers.send(m)
+		}
+	}
+}
+
+// write stores what Raft asks for, and has its responses delivered after the sync.
+func (e *engine) write(m *pb.Message) {
+	if m.GetSnapshot().GetMetadata().GetIndex() != 0 {
+		e.end(errDeposed) // the log moved on between receive's look and Raft's; the next run is asked again
+		return
+	}
+	e.commit = max(e.commit, m.GetCommit())
+	if term, vote := m.GetTerm(), m.GetVote(); term != 0 && (term != e.id.Term || vote != e.id.Vote) {
+		e.id.Term, e.id.Vote = term, vote
+		if err := e.node.changeIdentity(func(id *identity) { id.Term, id.Vote = term, vote }); err != nil {
+			e.end(err)
+			return
+		}
+	}
+	for _, entry := range m.GetEntries() {
+		e.journal.AppendRun(&entryRecord{storage: e.machine.storage, entry: entry, commit: e.commit}, journal.Lazy)
+	}
+	if len(m.GetResponses()) > 0 {
+		e.journal.Append(responder{e, m.GetResponses()}, journal.Urgent)
+	}
+}
+
+// responder delivers Raft's responses once all before it is synced.
+type responder struct {
+	engine    *engine
+	responses []*pb.Message
+}
+
+func (responder) AppendTo(b []byte) []byte { return b }
+
+func (r responder) Durable(_ journal.Location, err error) {
+	if err == nil {
+		r.engine.deliver(r.responses)
+	}
+}
+
+func (e *engine) deliver(responses []*pb.Message) {
+	for _, m := range responses {
+		if m.GetTo() == e.id.ID {
+			e.do(func() { _ = e.raft.Step(m) }) // it refuses only a node that has left the group
+		} else {
+			e.peers.send(m)
+		}
+	}
+}
+
+func (e *engine) applyLoop() {
+	for {
+		select {
+		case <-e.applies.ready:
+		case <-e.ctx.Done():
+			return
+		}
+		for _, m := range e.applies.takeAll() {
+			for _, entry := range m.GetEntries() {
+				if e.ctx.Err() != nil {
+					return
+				}
+				if err := e.apply(entry); err != nil {
+					e.end(err)
+					return
+				}
+			}
+			e.deliver(m.GetResponses())
+		}
+	}
+}
+
+func (e *engine) apply(entry *pb.Entry) (err error) {
+	m, s := e.machine, e.machine.storage
+	m.applyMu.Lock()
+	defer m.applyMu.Unlock()
+	at := s.location(entry.GetIndex())
+	switch {
+	case entry.GetType() != pb.EntryType_EntryNormal:
+		err = e.applyMembers(entry)
+	case len(entry.GetData()) == 0:
+	case entry.GetTerm() == e.leadTerm.Load():
+		e.log.committed(at)
+	default:
+		if err = replayEntry(m.store, entry.GetData(), at); err != nil {
+			// Part of the entry is in the store, which must not be checkpointed now.
+			e.journal.Abort(err)
+		}
+	}
+	if err == nil {
+		s.mu.Lock()
+		s.applied = entryID{entry.GetTerm(), entry.GetIndex()}
+		s.mu.Unlock()
+	}
+	return err
+}

@@ -1,0 +1,192 @@
+package replica
+
+import (
+	"cmp"
+	"sync"
+	"time"
+
+	"github.com/waybillmq/waybill/internal/journal"
+)
+
+const (
+	// inFlight is how many entries may await their commit. What arrives
+	// meanwhile shares the next one, as it would share a sync.
+	inFlight = 2
+	// lazyDelay bounds how long a record that nobody waits for stays unproposed.
+	lazyDelay = 5 * time.Millisecond
+
+	entryBytes          = 512 << 10 // a fuller entry goes without waiting its turn
+	maxUncommittedBytes = 16 << 20
+)
+
+// leaderLog is the store's log on a leader: it gathers records into entries, and
+// tells them their fate when those commit. Reading and disk space stay the journal's.
+type leaderLog struct {
+	*journal.Journal
+	wake chan<- struct{} // has the engine call take
+
+	mu       sync.Mutex
+	progress *sync.Cond // signalled when uncommitted falls
+	open     proposal
+	due      bool // someone waits for the open proposal, or its time is up
+	lazy     *time.Timer
+	lazySet  bool
+	proposed []proposal // oldest first
+	// uncommitted counts the bytes of all proposals.
+	uncommitted int
+	refusal     error
+
+	ended chan struct{}
+	cause error // set before ended closes
+}
+
+type proposal struct {
+	data    []byte
+	waiting []waiter
+}
+
+type waiter struct {
+	record       journal.Record
+	offset, size uint32 // within the data
+}
+
+func newLeaderLog(j *journal.Journal, wake chan<- struct{}) *leaderLog {
+	l := &leaderLog{Journal: j, wake: wake, ended: make(chan struct{})}
+	l.progress = sync.NewCond(&l.mu)
+	l.lazy = time.AfterFunc(lazyDelay, func() {
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		l.lazySet = false
+		l.hurry()
+	})
+	return l
+}
+
+// hurry is called with mu held.
+func (l *leaderLog) hurry() {
+	if l.due = len(l.open.data)+len(l.open.waiting) > 0; l.mayPropose() {
+		nudge(l.wake)
+	}
+}
+
+func (l *leaderLog) mayPropose() bool {
+	return l.due && len(l.proposed) < inFlight || len(l.open.data) >= entryBytes
+}
+
+func (l *leaderLog) Append(record journal.Record, urgency journal.Urgency) {
+	if err := l.add(record.AppendTo, record, urgency); err != nil {
+		record.Durable(journal.Location{}, err)
+	}
+}
+
+func (l *leaderLog) Note(encode func([]byte) []byte) {
+	_ = l.add(encode, nil, journal.Lazy) // Flush reports a failure to those who care
+}
+
+func (l *leaderLog) add(encode func([]byte) []byte, record journal.Record, urgency journal.Urgency) error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.refusal != nil {
+		return l.refusal
+	}
+	start := len(l.open.data)
+	l.open.data = journal.Frame(l.open.data, encode)
+	size := len(l.open.data) - start
+	l.uncommitted += size
+	if record != nil {
+		l.open.waiting = append(l.open.waiting, waiter{record, uint32(start), uint32(size)})
+	}
+	if urgency == journal.Urgent || len(l.open.data) >= entryBytes {
+		l.hurry()
+	} else if !l.lazySet {
+		l.lazySet = true
+		l.lazy.Reset(lazyDelay)
+	}
+	return nil
+}
+
+// take returns the data of the next entry to propose, or nil.
+func (l *leaderLog) take() []byte {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if !l.mayPropose() {
+		return nil
+	}
+	p := l.open
+	if len(p.data) == 0 {
+		p.data = journal.Frame(p.data, func(b []byte) []byte { return append(b, kindNothing) })
+		l.uncommitted += len(p.data)
+	}
+	// The next entry is likely to be about as large.
+	l.open, l.due = proposal{data: make([]byte, 0, min(len(p.data), entryBytes)*5/4)}, false
+	l.proposed = append(l.proposed, p)
+	return p.data
+}
+
+// committed tells the records of the oldest proposal that they are durable at that location.
+func (l *leaderLog) committed(at journal.Location) {
+	l.mu.Lock()
+	p := l.proposed[0]
+	l.proposed[0], l.proposed = proposal{}, l.proposed[1:]
+	l.uncommitted -= len(p.data)
+	l.progress.Broadcast()
+	l.mu.Unlock()
+
+	for _, w := range p.waiting {
+		w.record.Durable(journal.Location{File: at.File, Offset: at.Offset + w.offset, Size: w.size}, nil)
+	}
+}
+
+// end fails every record that has not been applied. Nothing is applied after it.
+func (l *leaderLog) end(cause error) {
+	l.mu.Lock()
+	l.refusal, l.cause = cmp.Or(l.refusal, cause), cause
+	unknown := append(l.proposed, l.open)
+	l.proposed, l.open = nil, proposal{}
+	l.lazy.Stop()
+	l.progress.Broadcast()
+	l.mu.Unlock()
+
+	close(l.ended)
+	for _, p := range unknown {
+		for _, w := range p.waiting {
+			w.record.Durable(journal.Location{}, cause)
+		}
+	}
+}
+
+func (l *leaderLog) Sync() error { return journal.AwaitBarrier(l.Append) }
+
+// Flush waits for a majority. So the next leader knows what was sent, and a
+// leader that is cut off delivers nothing more.
+func (l *leaderLog) Flush() error { return l.Sync() }
+
+func (l *leaderLog) Throttle() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for l.uncommitted >= maxUncommittedBytes && l.refusal == nil {
+		l.hurry()
+		l.progress.Wait()
+	}
+}
+
+func (l *leaderLog) Failed() <-chan struct{} { return l.ended }
+
+func (l *leaderLog) Err() error {
+	select {
+	case <-l.ended:
+		return l.cause
+	default:
+		return nil
+	}
+}
+
+// Close ends the store's use of the log. The journal stays open for the engine.
+func (l *leaderLog) Close() error {
+	err := l.Sync()
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.refusal = cmp.Or(l.refusal, journal.ErrClosed)
+	l.progress.Broadcast()
+	return err
+}
