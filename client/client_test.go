@@ -27,16 +27,18 @@ type fixture struct {
 	*testing.T
 	ctx    context.Context
 	server *waybill.Server
+	home   string
 }
 
 func start(t *testing.T) fixture {
-	server := must(waybill.Start(waybill.Config{Home: t.TempDir()}))
+	home := t.TempDir()
+	server := must(waybill.Start(waybill.Config{Home: home}))
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	t.Cleanup(func() {
 		cancel()
 		check(server.Close())
 	})
-	return fixture{t, ctx, server}
+	return fixture{t, ctx, server, home}
 }
 
 func (f fixture) dial(cfg client.Config) *client.Conn {
