@@ -140,7 +140,7 @@ func TestSpellingsThatIBMsClientInsistsOn(t *testing.T) {
 	h, body, err := ParseRFH2(p.Data(), p.Form())
 	assertEqual(t, []any{h.Folders[1:], string(body), err}, []any{
 		[]string{"<usr><s>&#x1f600;\x00</s></usr>", "<waybill content='properties'><Cid>ID:host-1</Cid></waybill>"},
-		`<map><elt name="a&b" dt='bin.hex'>ff</elt></map>`, nil,
+		`<map><elt name="a&b" dt='bin.hex'>FF</elt></map>`, nil,
 	})
 	assertEqual(t, received(p).JMS, m.JMS)
 }

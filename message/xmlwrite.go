@@ -1,7 +1,6 @@
 package message
 
 import (
-	"encoding/hex"
 	"fmt"
 	"math"
 	"strconv"
@@ -102,7 +101,13 @@ func appendTyped(dst []byte, value any) []byte {
 	case Char:
 		return appendEscaped(append(dst, " dt='char'>"...), string(rune(v)))
 	case []byte:
-		return hex.AppendEncode(append(dst, " dt='bin.hex'>"...), v)
+		// For noLocal, IBM's client looks for the upper-case Uci that it sent.
+		const digits = "0123456789ABCDEF"
+		dst = append(dst, " dt='bin.hex'>"...)
+		for _, b := range v {
+			dst = append(dst, digits[b>>4], digits[b&0xF])
+		}
+		return dst
 	default:
 		var text strings.Builder
 		describe(&text, value)
