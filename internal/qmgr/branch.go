@@ -39,6 +39,9 @@ func parseBranchKey(key string) (xid XID, owner string) {
 // may join or finish it through Branch. It ends with Commit, Rollback or BackOut, before
 // or after Prepare; unprepared, it also rolls back when this connection closes.
 func (c *Conn) BeginBranch(xid XID) (*Unit, error) {
+	if !c.mayName(xid) {
+		return nil, ErrDuplicateBranch
+	}
 	m := c.manager
 	u := &Unit{conn: c, xid: &xid, owner: c.identity.User}
 	u.mu.Lock()
@@ -147,7 +150,7 @@ func (m *Manager) InDoubt() []UnitStatus {
 	units := slices.Collect(maps.Values(m.branches))
 	m.mu.RUnlock()
 
-	statuses := slices.DeleteFunc(m.unitStatuses(units), func(s UnitStatus) bool { return !s.Prepared })
+	statuses := slices.DeleteFunc(m.unitStatuses(units), func(s UnitStatus) bool { return !s.Prepared || s.XID.Format == BatchFormat })
 	slices.SortFunc(statuses, func(a, b UnitStatus) int { return cmp.Compare(a.XID.key(), b.XID.key()) })
 	return statuses
 }

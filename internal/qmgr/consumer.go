@@ -42,6 +42,8 @@ type Consumer struct {
 	browse bool
 	woken  chan struct{} // only for Get
 	claims []store.Claim // scratch for Take
+	// deferred came with the last batch, and is the answer to the next call.
+	deferred error
 }
 
 // ParseSelector returns nil for an empty selector.
@@ -183,6 +185,10 @@ func (c *Consumer) Get(ctx context.Context, match Match, wait time.Duration) (*D
 // GetBatch is Get for up to limit messages. It waits only for the first, and may
 // return fewer than are there.
 func (c *Consumer) GetBatch(ctx context.Context, match Match, wait time.Duration, limit int) ([]*Delivery, error) {
+	if err := c.deferred; err != nil {
+		c.deferred = nil
+		return nil, err
+	}
 	c.SetMatch(match)
 	c.Grant(limit)
 	defer c.Withdraw()
@@ -192,6 +198,7 @@ func (c *Consumer) GetBatch(ctx context.Context, match Match, wait time.Duration
 		deliveries, more, err := c.Take(nil)
 		switch {
 		case len(deliveries) > 0:
+			c.deferred = err
 			return deliveries, nil
 		case err != nil:
 			return nil, err

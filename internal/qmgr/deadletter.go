@@ -50,7 +50,18 @@ func (u *Unit) Poison(cause string, deliveries ...*Delivery) error {
 	if err := u.conn.manager.ensureQueue(ActiveMQDeadLetters); err != nil {
 		return err
 	}
-	return u.settle(deliveries, func(d *Delivery) error { return u.bury(d.Message, d.Queue(), cause) })
+	return u.settleWhole(deliveries, func(m *message.Message, queue string) error { return u.bury(m, queue, cause) })
+}
+
+// settleWhole is settle for what needs each message with its body.
+func (u *Unit) settleWhole(deliveries []*Delivery, also func(m *message.Message, queue string) error) error {
+	return u.settle(deliveries, func(d *Delivery) error {
+		m, err := d.whole()
+		if err != nil {
+			return err
+		}
+		return also(m, d.Queue())
+	})
 }
 
 // Expire consumes deliveries that expired on their way, as if they had on the queue.
@@ -60,7 +71,7 @@ func (u *Unit) Expire(deliveries ...*Delivery) error {
 			return err
 		}
 	}
-	return u.settle(deliveries, func(d *Delivery) error { return u.noticeExpiry(d.Message, d.Queue()) })
+	return u.settleWhole(deliveries, u.noticeExpiry)
 }
 
 func (m *Manager) readyForExpiry(expired *message.Message) error {

@@ -37,6 +37,20 @@ func (d *Delivery) Token() Token { return d.claim.Token() }
 // Queue returns the name of the local queue that the message is on.
 func (d *Delivery) Queue() string { return d.handle.queue.name }
 
+// Shed lets go of the body, for a front end that has sent it and may hold the
+// delivery for long. Nothing else may use the delivery during the call.
+func (d *Delivery) Shed() {
+	headers := *d.Message
+	headers.Body, headers.Properties = nil, nil
+	d.Message, d.claim.Message = &headers, nil
+}
+
+// whole returns the message with its body, which it may have to read again.
+func (d *Delivery) whole() (*message.Message, error) {
+	m, err := d.claim.Load()
+	return m, storeError(err)
+}
+
 // deliveryList holds a connection's unsettled deliveries, oldest first.
 type deliveryList struct{ first, last *Delivery }
 

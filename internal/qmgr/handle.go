@@ -5,6 +5,7 @@ import (
 	"sync/atomic"
 
 	"github.com/waybillmq/waybill/internal/object"
+	"github.com/waybillmq/waybill/message"
 )
 
 // Handle is an open queue or topic.
@@ -123,6 +124,17 @@ func (h *Handle) Definition() object.Definition {
 		return o.definition()
 	}
 	return h.currentAudience().settings
+}
+
+// PropertyChoice returns what the queue's PROPCTL gives a reader that leaves the choice to it.
+func (h *Handle) PropertyChoice() message.PropertyChoice {
+	switch h.Definition().Int(object.PropertyControl) {
+	case object.PropertiesNone:
+		return message.NoProperties
+	case object.PropertiesCompat:
+		return message.CompatProperties
+	}
+	return message.AllProperties
 }
 
 // Resolved returns the queue and queue manager that messages end up at. Both are empty for a topic.

@@ -217,13 +217,10 @@ func (m *Manager) Row(table Table, key string) []byte { return m.store.Row(table
 func (m *Manager) Rows(table Table) iter.Seq2[string, []byte] { return m.store.Rows(table) }
 
 // NewID returns an id that no other message, connection or subscription has.
-func (m *Manager) NewID() message.ID { return m.ReserveIDs(1) }
-
-// ReserveIDs returns the first of n ids that count up in their last eight bytes, big-endian.
-func (m *Manager) ReserveIDs(n int) (first message.ID) {
-	copy(first[:], m.idPrefix[:])
-	binary.BigEndian.PutUint64(first[len(m.idPrefix):], m.lastID.Add(uint64(n))-uint64(n)+1)
-	return first
+func (m *Manager) NewID() (id message.ID) {
+	copy(id[:], m.idPrefix[:])
+	binary.BigEndian.PutUint64(id[len(m.idPrefix):], m.lastID.Add(1))
+	return id
 }
 
 // uniqueSuffix returns 16 hexadecimal digits for a generated name.

@@ -58,19 +58,23 @@ func (d *draft) encode() []byte {
 	return b
 }
 
-func (m *Manager) decodeDraft(row []byte) (*draft, error) {
+func parseRow(row []byte) (id store.QueueID, def object.Definition, terms subscriptionTerms, err error) {
 	r := v.NewReader(row)
-	d := &draft{messages: m.store.Queue(store.QueueID(r.Uint()))}
-	terms := readSubscriptionTerms(r)
-	r.Fail(d.def.UnmarshalBinary(r.Rest()))
-	if d.def.Type == object.LocalQueue && d.messages == nil {
-		r.Fail(v.ErrMalformed)
+	id, terms = store.QueueID(r.Uint()), readSubscriptionTerms(r)
+	r.Fail(def.UnmarshalBinary(r.Rest()))
+	return id, def, terms, r.Err()
+}
+
+func (m *Manager) decodeDraft(row []byte) (*draft, error) {
+	id, def, terms, err := parseRow(row)
+	d := &draft{def: def, messages: m.store.Queue(id)}
+	switch {
+	case err != nil:
+	case def.Type == object.LocalQueue && d.messages == nil:
+		err = v.ErrMalformed
+	case def.Type == object.Subscription:
+		d.interest, err = newInterest(def, terms)
 	}
-	if r.Err() != nil || d.def.Type != object.Subscription {
-		return d, r.Err()
-	}
-	var err error
-	d.interest, err = newInterest(d.def, terms)
 	return d, err
 }
 

@@ -95,7 +95,8 @@ func (m *Manager) unlimitedQueue(name string) object.Definition {
 		WithInt(object.MaxMessageLength, object.LargestMessage).Created(time.Now())
 }
 
-// ensureQueue defines a queue without limits, unless the name is taken.
+// ensureQueue defines a queue without limits, unless the name is taken. It is
+// dynamic, so that the clients who cause it can also delete it.
 func (m *Manager) ensureQueue(name string) error {
 	if _, ok := m.Lookup(object.Queues, name); ok {
 		return nil
@@ -104,7 +105,7 @@ func (m *Manager) ensureQueue(name string) error {
 		if _, ok := e.Lookup(object.Queues, name); ok {
 			return nil
 		}
-		return e.Put(m.unlimitedQueue(name))
+		return e.Put(m.unlimitedQueue(name).WithInt(object.DefinitionType, object.PermanentDynamic))
 	})
 }
 

@@ -153,7 +153,9 @@ func TestWhatActiveMQClientsGiveUpOnIsKept(t *testing.T) {
 
 		r.put(queue1, "poisoned")
 		u := r.conn.Begin()
-		r.must(u.Poison("too many tries", r.take(r.open(r.conn, queue1, qmgr.Input), qmgr.ConsumeOptions{})...))
+		sent := r.take(r.open(r.conn, queue1, qmgr.Input), qmgr.ConsumeOptions{})[0]
+		sent.Shed()
+		r.must(u.Poison("too many tries", sent))
 		r.must(u.Commit())
 
 		r.killAndRestart()

@@ -30,7 +30,11 @@ func (u *Unit) reportDelivery(d *Delivery) error {
 	if d.Message.Report&message.ReportDelivery == 0 {
 		return nil
 	}
-	return u.report(d.Message, message.ReportDelivery, feedbackDelivery)
+	m, err := d.whole()
+	if err != nil {
+		return err
+	}
+	return u.report(m, message.ReportDelivery, feedbackDelivery)
 }
 
 // ReportException tells the sender, if it asked, that m could not be delivered.

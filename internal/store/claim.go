@@ -65,6 +65,20 @@ func (c *Claim) Queue() *Queue { return c.queue }
 // Browsed reports whether the claim is a browser's.
 func (c *Claim) Browsed() bool { return c.browsed }
 
+// Load returns Message, or reads it again if the holder has set that to nil.
+func (c *Claim) Load() (*message.Message, error) {
+	if c.Message != nil {
+		return c.Message, nil
+	}
+	c.queue.mu.Lock()
+	defer c.queue.mu.Unlock()
+	m, err := c.queue.fetch(&c.queue.lanes[c.lane], c.at)
+	if m == nil && err == nil {
+		err = ErrDropped
+	}
+	return m, err
+}
+
 // Token names a message on its queue until the process ends. No token is zero.
 type Token [16]byte
 
