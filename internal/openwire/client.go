@@ -2,10 +2,15 @@ package openwire
 
 import (
 	"fmt"
+	"time"
 
 	"github.com/waybillmq/waybill/internal/openwire/wire"
 	"github.com/waybillmq/waybill/internal/qmgr"
 )
+
+// A replay has no end marker, and a busy XA client may never send a command
+// that shows it to be over.
+const longestReplay = 10 * time.Second
 
 // client is one JMS connection. Only its socket's reader changes it. Sessions
 // have no state of their own: their consumers and producers carry their number.
@@ -18,9 +23,9 @@ type client struct {
 	released      chan struct{} // closed once its client id is free again
 	withdraw      func()        // its advisory
 
-	// replaying holds from a failover client's return until it sends something
-	// that cannot be part of its replay of earlier commands.
-	replaying bool
+	// replayEnds is set from a failover client's return until it sends
+	// something that cannot be part of its replay of earlier commands.
+	replayEnds time.Time
 
 	consumers    map[wire.ConsumerID]*consumer
 	producers    map[wire.ProducerID]*producer
@@ -55,7 +60,7 @@ func (c *conn) onConnectionInfo(info *wire.ConnectionInfo) error {
 	}
 	cl := &client{
 		conn: c, core: core, id: info.ConnectionID.Value, clientID: info.ClientID,
-		faultTolerant: info.FaultTolerant, replaying: info.FailoverReconnect, released: make(chan struct{}),
+		faultTolerant: info.FaultTolerant, released: make(chan struct{}),
 		consumers: map[wire.ConsumerID]*consumer{}, producers: map[wire.ProducerID]*producer{},
 		transactions: map[int64]*transaction{}, temporaries: map[wire.Destination]*temporary{},
 		sends: core.Begin(), acks: core.Begin(),
@@ -70,9 +75,16 @@ func (c *conn) onConnectionInfo(info *wire.ConnectionInfo) error {
 	if !info.FailoverReconnect {
 		return nil
 	}
+	cl.replayEnds = time.Now().Add(longestReplay)
 	// Its resends can be recognised only once the old socket's commits have taken effect.
 	return c.server.manager.Sync()
 }
+
+func (cl *client) replaying() bool {
+	return !cl.replayEnds.IsZero() && time.Now().Before(cl.replayEnds)
+}
+
+func (cl *client) endReplay() { cl.replayEnds = time.Time{} }
 
 // closeClient ends the JMS connection, if there is one. Consumers that are
 // still open count as lost.
@@ -100,7 +112,7 @@ func (cl *client) handle(command wire.Command) error {
 	case *wire.Message:
 		return cl.onMessage(command)
 	case *wire.MessageAck:
-		cl.replaying = false
+		cl.endReplay()
 		return cl.onMessageAck(command)
 	}
 	cl.flush()
@@ -112,7 +124,7 @@ func (cl *client) handle(command wire.Command) error {
 	case *wire.ConsumerInfo:
 		return cl.onConsumerInfo(command)
 	case *wire.ConsumerControl:
-		cl.replaying = false
+		cl.endReplay()
 		cl.onConsumerControl(command)
 	case *wire.ProducerInfo:
 		return cl.onProducerInfo(command)

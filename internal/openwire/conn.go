@@ -139,7 +139,7 @@ func (c *conn) whilePaused(wait func()) {
 
 func (c *conn) onKeepAlive(info *wire.KeepAliveInfo) {
 	if c.client != nil {
-		c.client.replaying = false
+		c.client.endReplay()
 	}
 	if info.ResponseRequired {
 		c.post(&wire.KeepAliveInfo{})

@@ -9,12 +9,6 @@ import (
 	"github.com/waybillmq/waybill/internal/qmgr"
 )
 
-// The votes of a prepare.
-const (
-	voteOK       = 0
-	voteReadOnly = 3
-)
-
 // transaction is a local transaction or an XA branch. Any connection may work
 // in a branch, hence the lock.
 type transaction struct {
@@ -58,10 +52,6 @@ func (t *transaction) obstacle() error {
 	return t.failure
 }
 
-func xidOf(id *wire.XATransactionID) qmgr.XID {
-	return qmgr.XID{Format: id.Format, Global: string(id.Global), Branch: string(id.Branch)}
-}
-
 // transaction finds one that has begun and not ended.
 func (cl *client) transaction(id wire.TransactionID) (*transaction, error) {
 	switch id := id.(type) {
@@ -76,36 +66,6 @@ func (cl *client) transaction(id wire.TransactionID) (*transaction, error) {
 	return nil, missing("transaction id")
 }
 
-func (cl *client) branch(xid qmgr.XID) (*transaction, error) {
-	unit, err := cl.core.Branch(xid)
-	if err != nil {
-		return nil, asXA(err)
-	}
-	s := cl.server
-	s.mu.RLock()
-	defer s.mu.RUnlock()
-	if t := s.branches[xid]; t != nil && t.unit == unit {
-		return t, nil
-	}
-	if !unit.Prepared() {
-		return nil, xaError{xaProtocol, errors.New("the branch was begun by a client of another protocol, and is not prepared")}
-	}
-	return &transaction{unit: unit, xid: &xid}, nil // it has outlived its connection
-}
-
-// asXA gives an error of the core its XA code.
-func asXA(err error) error {
-	switch {
-	case err == nil:
-		return nil
-	case errors.Is(err, qmgr.ErrUnknownBranch):
-		return xaError{xaUnknownBranch, err}
-	case errors.Is(err, qmgr.ErrBranchState):
-		return xaError{xaProtocol, err}
-	}
-	return xaError{xaUnavailable, err}
-}
-
 func (cl *client) onTransactionInfo(info *wire.TransactionInfo) error {
 	switch info.Operation {
 	case wire.Begin:
@@ -118,7 +78,7 @@ func (cl *client) onTransactionInfo(info *wire.TransactionInfo) error {
 	case wire.Forget:
 		return nil // no branch is ever completed heuristically
 	case wire.CommitOnePhase:
-		cl.replaying = false
+		cl.endReplay()
 	}
 
 	t, err := cl.transaction(info.TransactionID)
@@ -143,21 +103,11 @@ func (cl *client) begin(id wire.TransactionID) error {
 	switch id := id.(type) {
 	case *wire.LocalTransactionID:
 		if cl.transactions[id.Value] == nil {
-			cl.transactions[id.Value] = &transaction{unit: cl.core.Begin(), replayed: cl.replaying}
+			cl.transactions[id.Value] = &transaction{unit: cl.core.Begin(), replayed: cl.replaying()}
 		}
 		return nil
 	case *wire.XATransactionID:
-		xid, s := xidOf(id), cl.server
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		unit, err := cl.core.BeginBranch(xid)
-		if errors.Is(err, qmgr.ErrDuplicateBranch) {
-			return nil // join and resume look the same as start
-		}
-		if err == nil {
-			s.branches[xid] = &transaction{unit: unit, xid: &xid, owner: cl, replayed: cl.replaying}
-		}
-		return asXA(err)
+		return cl.beginBranch(xidOf(id))
 	}
 	return missing("transaction id")
 }
@@ -201,25 +151,6 @@ func (cl *client) commit(info *wire.TransactionInfo, t *transaction) error {
 	} else {
 		t.unit.CommitThen(func(err error) { respond(asXA(err)) })
 	}
-	return errAnswersLater
-}
-
-func (cl *client) prepare(info *wire.TransactionInfo, t *transaction) error {
-	if err := cl.checkCommit(info.TransactionID, t); err != nil {
-		return err
-	}
-	t.preparing.Lock()
-	readOnly, err := t.unit.Prepare()
-	t.preparing.Unlock()
-	if err != nil {
-		return asXA(err)
-	}
-	vote := int32(voteOK)
-	if readOnly {
-		vote = voteReadOnly
-		cl.forget(info.TransactionID)
-	}
-	cl.post(&wire.IntegerResponse{Response: wire.Response{Request: info.CommandID}, Result: vote})
 	return errAnswersLater
 }
 
@@ -269,16 +200,6 @@ func (cl *client) abandonTransactions() {
 	}
 }
 
-func (cl *client) recoverBranches(request *wire.Header) error {
-	xids := cl.core.Recover()
-	response := &wire.DataArrayResponse{Response: wire.Response{Request: request.CommandID}, Data: []wire.Structure{}}
-	for _, xid := range xids[:min(len(xids), wire.MaxElements)] { // a transaction manager scans again
-		response.Data = append(response.Data, &wire.XATransactionID{Format: xid.Format, Global: []byte(xid.Global), Branch: []byte(xid.Branch)})
-	}
-	cl.post(response)
-	return errAnswersLater
-}
-
 // sendInTransaction puts a send in its transaction, unless reading it gave the error bad.
 func (cl *client) sendInTransaction(w *wire.Message, p *producer, s *send, bad error) error {
 	t, err := cl.transaction(w.TransactionID)
@@ -294,7 +215,7 @@ func (cl *client) sendInTransaction(w *wire.Message, p *producer, s *send, bad e
 		err = p.put(cl, t.unit, s)
 	}
 	switch {
-	case err == nil, cl.replaying && errors.Is(err, qmgr.ErrBranchState): // a prepared branch has it already
+	case err == nil, errors.Is(err, qmgr.ErrBranchState) && cl.replaying(): // a prepared branch has it already
 		return nil
 	case !w.ResponseRequired:
 		t.fail(err)
