@@ -28,8 +28,8 @@ final class Arrivals {
             count += arrivals.count;
         }
         if (count != sent || all.nextClearBit(0) != sent) {
-            throw new IllegalStateException(
-                    sent + " messages were sent, and " + count + " arrived, " + all.cardinality() + " of them distinct");
+            throw new IllegalStateException(sent + " messages were sent, and " + count + " arrived, "
+                    + all.cardinality() + " of them distinct");
         }
     }
 

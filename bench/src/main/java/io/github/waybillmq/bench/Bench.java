@@ -56,8 +56,9 @@ public final class Bench implements Callable<Integer> {
         }
         Files.createDirectories(dir);
         System.out.printf("%d cores, %s %s, Java %s; medians of %d runs of %d s%s%n",
-                Runtime.getRuntime().availableProcessors(), System.getProperty("os.name"), System.getProperty("os.arch"),
-                Runtime.version(), runs, seconds, rate > 0 ? " at " + rate + " messages/s" : "");
+                Runtime.getRuntime().availableProcessors(), System.getProperty("os.name"),
+                System.getProperty("os.arch"), Runtime.version(), runs, seconds,
+                rate > 0 ? " at " + rate + " messages/s" : "");
         for (Load load : loads) {
             System.out.printf("%n%s%n", load.describe());
             compare(load).print();

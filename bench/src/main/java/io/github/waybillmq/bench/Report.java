@@ -43,7 +43,8 @@ final class Report {
     }
 
     private void printRatios(Target ours, Target peer) {
-        System.out.printf("  %s / %s: rate %.2fx, broker CPU per message %.2fx" + (withLatency ? ", p99 %.2fx%n" : "%n"),
+        System.out.printf(
+                "  %s / %s: rate %.2fx, broker CPU per message %.2fx" + (withLatency ? ", p99 %.2fx%n" : "%n"),
                 ours, peer,
                 median(ours, Result::rate) / median(peer, Result::rate),
                 median(ours, Result::brokerMicros) / median(peer, Result::brokerMicros),

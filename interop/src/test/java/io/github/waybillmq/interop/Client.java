@@ -17,18 +17,23 @@ import org.apache.activemq.command.ActiveMQQueue;
 public enum Client {
     IBM {
         @Override
-        public MQConnectionFactory factory(Waybill server) throws JMSException {
-            return ibmFactory(server);
+        public int port(Waybill server) {
+            return server.mqPort();
         }
 
         @Override
-        public XAConnectionFactory xaFactory(Waybill server) throws JMSException {
-            return addressed(new MQXAConnectionFactory(), server);
+        public MQConnectionFactory factory(int port) throws JMSException {
+            return addressed(new MQConnectionFactory(), port);
         }
 
         @Override
-        public ConnectionFactory reconnectingFactory(Waybill server) throws JMSException {
-            MQConnectionFactory factory = ibmFactory(server);
+        public XAConnectionFactory xaFactory(int port) throws JMSException {
+            return addressed(new MQXAConnectionFactory(), port);
+        }
+
+        @Override
+        public ConnectionFactory reconnectingFactory(int port) throws JMSException {
+            MQConnectionFactory factory = factory(port);
             factory.setClientReconnectOptions(WMQConstants.WMQ_CLIENT_RECONNECT);
             return factory;
         }
@@ -46,18 +51,26 @@ public enum Client {
 
     ACTIVEMQ {
         @Override
-        public ActiveMQConnectionFactory factory(Waybill server) {
-            return activeMqFactory(server);
+        public int port(Waybill server) {
+            return server.openWirePort();
         }
 
         @Override
-        public XAConnectionFactory xaFactory(Waybill server) {
-            return new ActiveMQXAConnectionFactory(activeMqUrl(server));
+        public ActiveMQConnectionFactory factory(int port) {
+            ActiveMQConnectionFactory factory = new ActiveMQConnectionFactory(url(port));
+            // The client refuses to read an ObjectMessage unless the application names its packages.
+            factory.setTrustedPackages(List.of("java.lang", "java.util"));
+            return factory;
         }
 
         @Override
-        public ConnectionFactory reconnectingFactory(Waybill server) {
-            return new ActiveMQConnectionFactory("failover:(" + activeMqUrl(server) + ")");
+        public XAConnectionFactory xaFactory(int port) {
+            return new ActiveMQXAConnectionFactory(url(port));
+        }
+
+        @Override
+        public ConnectionFactory reconnectingFactory(int port) {
+            return new ActiveMQConnectionFactory("failover:(" + url(port) + ")");
         }
 
         @Override
@@ -71,17 +84,28 @@ public enum Client {
         }
     };
 
-    public abstract ConnectionFactory factory(Waybill server) throws JMSException;
+    /** Returns the server's port for this client's protocol. */
+    public abstract int port(Waybill server);
 
-    public abstract XAConnectionFactory xaFactory(Waybill server) throws JMSException;
+    public abstract ConnectionFactory factory(int port) throws JMSException;
 
-    /** Returns a factory whose connections come back by themselves after the server restarts. */
-    public abstract ConnectionFactory reconnectingFactory(Waybill server) throws JMSException;
+    public abstract XAConnectionFactory xaFactory(int port) throws JMSException;
+
+    /** Returns a factory whose connections come back by themselves after a break. */
+    public abstract ConnectionFactory reconnectingFactory(int port) throws JMSException;
 
     public abstract Queue queue(String name) throws JMSException;
 
     /** Spells a topic in this client's way. The level "+" matches any one level, and "#" all the rest. */
     public abstract String topic(String... levels);
+
+    public ConnectionFactory factory(Waybill server) throws JMSException {
+        return factory(port(server));
+    }
+
+    public ConnectionFactory reconnectingFactory(Waybill server) throws JMSException {
+        return reconnectingFactory(port(server));
+    }
 
     /** Returns the other vendor's client. */
     public Client other() {
@@ -89,24 +113,25 @@ public enum Client {
     }
 
     public static MQConnectionFactory ibmFactory(Waybill server) throws JMSException {
-        return addressed(new MQConnectionFactory(), server);
+        return (MQConnectionFactory) IBM.factory(server);
     }
 
-    public static ActiveMQConnectionFactory activeMqFactory(Waybill server) {
-        ActiveMQConnectionFactory factory = new ActiveMQConnectionFactory(activeMqUrl(server));
-        // The client refuses to read an ObjectMessage unless the application names its packages.
-        factory.setTrustedPackages(List.of("java.lang", "java.util"));
-        return factory;
+    public static ActiveMQConnectionFactory activeMqFactory(Waybill server) throws JMSException {
+        return (ActiveMQConnectionFactory) ACTIVEMQ.factory(server);
     }
 
     public static String activeMqUrl(Waybill server) {
-        return "tcp://" + Waybill.HOST + ":" + server.openWirePort();
+        return url(server.openWirePort());
     }
 
-    static <F extends MQConnectionFactory> F addressed(F factory, Waybill server) throws JMSException {
+    private static String url(int port) {
+        return "tcp://" + Waybill.HOST + ":" + port;
+    }
+
+    static <F extends MQConnectionFactory> F addressed(F factory, int port) throws JMSException {
         factory.setTransportType(WMQConstants.WMQ_CM_CLIENT);
         factory.setHostName(Waybill.HOST);
-        factory.setPort(server.mqPort());
+        factory.setPort(port);
         factory.setQueueManager(Waybill.QMGR);
         factory.setChannel("DEV.APP.SVRCONN");
         return factory;

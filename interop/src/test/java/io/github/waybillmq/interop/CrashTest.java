@@ -90,7 +90,8 @@ class CrashTest {
         }
         // Counting steps, not time, gives a slow machine as much to lose as a fast one.
         int goal = random.nextInt(MOST_STEPS_IN_A_ROUND);
-        Await.until("the workers make progress", () -> steps.get() >= goal || workers.stream().anyMatch(Future::isDone));
+        Await.until("the workers make progress",
+                () -> steps.get() >= goal || workers.stream().anyMatch(Future::isDone));
         killing = true;
         server.kill();
         killed = true;
@@ -189,7 +190,8 @@ class CrashTest {
 
         List<String> takeReceipts() throws Exception {
             int depth = server.depth(receipts);
-            MessageConsumer reader = JmsTest.session(connection, AUTO_ACKNOWLEDGE).createConsumer(client.queue(receipts));
+            Session reading = JmsTest.session(connection, AUTO_ACKNOWLEDGE);
+            MessageConsumer reader = reading.createConsumer(client.queue(receipts));
             List<String> texts = new ArrayList<>();
             while (texts.size() < depth) {
                 texts.add(JmsTest.text(JmsTest.receive(reader)));

@@ -67,14 +67,14 @@ public final class JoramAdmin implements Admin {
     @Override
     public void createQueueConnectionFactory(String name) {
         bindings.put(name, () -> client == Client.IBM
-                ? Client.addressed(new MQQueueConnectionFactory(), server)
+                ? Client.addressed(new MQQueueConnectionFactory(), server.mqPort())
                 : factory());
     }
 
     @Override
     public void createTopicConnectionFactory(String name) {
         bindings.put(name, () -> client == Client.IBM
-                ? Client.addressed(new MQTopicConnectionFactory(), server)
+                ? Client.addressed(new MQTopicConnectionFactory(), server.mqPort())
                 : factory());
     }
 

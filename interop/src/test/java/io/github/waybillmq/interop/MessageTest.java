@@ -9,6 +9,7 @@ import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assertions.assertNull;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import jakarta.jms.BytesMessage;
 import jakarta.jms.Connection;
@@ -67,7 +68,6 @@ class MessageTest extends EachClientTest {
 
     @Test
     void textBody() throws Exception {
-        // Only here beyond U+FFFF: ActiveMQ's client garbles such characters in maps and properties.
         String text = AWKWARD_TEXT + "\uD83D\uDE9A\r\n";
         assertEquals(text, text(pass(session.createTextMessage(text))));
     }
@@ -107,14 +107,14 @@ class MessageTest extends EachClientTest {
         for (var entry : TYPED_VALUES.entrySet()) {
             sent.setObject(entry.getKey(), entry.getValue());
         }
-        sent.setChar("not an identifier", 'é');
+        sent.setChar("not an <identifier> & more", 'é');
         sent.setBytes("bytes", SOME_BYTES);
 
         MapMessage received = assertInstanceOf(MapMessage.class, pass(sent));
         for (var entry : TYPED_VALUES.entrySet()) {
             assertEquals(entry.getValue(), received.getObject(entry.getKey()), entry.getKey());
         }
-        assertEquals('é', received.getObject("not an identifier"));
+        assertEquals('é', received.getObject("not an <identifier> & more"));
         assertArrayEquals(SOME_BYTES, received.getBytes("bytes"));
     }
 
@@ -134,6 +134,16 @@ class MessageTest extends EachClientTest {
         assertEquals('é', received.readObject());
         assertArrayEquals(SOME_BYTES, (byte[]) received.readObject());
         assertThrows(MessageEOFException.class, received::readObject);
+    }
+
+    @Test
+    void emptyBodies() throws Exception {
+        assertEquals("", text(pass(session.createTextMessage(""))));
+        MapMessage map = assertInstanceOf(MapMessage.class, pass(session.createMapMessage()));
+        assertFalse(map.getMapNames().hasMoreElements());
+        StreamMessage stream = assertInstanceOf(StreamMessage.class, pass(session.createStreamMessage()));
+        assertThrows(MessageEOFException.class, stream::readObject);
+        assertNull(assertInstanceOf(ObjectMessage.class, pass(session.createObjectMessage())).getObject());
     }
 
     @Test
@@ -163,6 +173,15 @@ class MessageTest extends EachClientTest {
             assertEquals(entry.getValue(), received.getObjectProperty(entry.getKey()), entry.getKey());
         }
         assertFalse(received.propertyExists("absent"));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"\uD83D\uDE9A", "a\0b", "line\r\nbreak\t"})
+    void propertyThatXmlCannotHoldAsItIs(String value) throws Exception {
+        assumeFalse(client() == Client.ACTIVEMQ && peer() == client(), "the client garbles the first two by itself");
+        Message sent = session.createTextMessage("body");
+        sent.setStringProperty("note", value);
+        assertEquals(value, pass(sent).getStringProperty("note"));
     }
 
     @Test

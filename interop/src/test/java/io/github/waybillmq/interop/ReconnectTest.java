@@ -13,6 +13,7 @@ import jakarta.jms.MessageConsumer;
 import jakarta.jms.MessageProducer;
 import jakarta.jms.Queue;
 import jakarta.jms.Session;
+import jakarta.jms.Topic;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -21,15 +22,16 @@ import java.util.Set;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.Callable;
 import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-/** Clients that reconnect by themselves: failover: for ActiveMQ's, the reconnect option for IBM's. */
+/** Clients that reconnect after a crash: ActiveMQ's with a failover: URL, IBM's with its reconnect option. */
 class ReconnectTest extends EachClientTest {
-    private static final int CRASHES = 2;
-    private static final int STEPS_BETWEEN_CRASHES = 40;
+    private static final int BREAKS = 2;
+    private static final int STEPS_BETWEEN_BREAKS = 40;
 
     private Queue queue;
     private Connection connection;
@@ -38,15 +40,38 @@ class ReconnectTest extends EachClientTest {
     void connectToOwnServer() throws Exception {
         useOwnServer();
         queue = newQueue("MAXDEPTH(1000000)");
-        connection = connect(client().reconnectingFactory(server));
+        connection = connect(client().reconnectingFactory(port()));
+    }
+
+    /** Returns the port that the reconnecting client uses. */
+    int port() throws Exception {
+        return client().port(server);
+    }
+
+    /** Breaks the client's connection. */
+    void interrupt() throws Exception {
+        server.crashAndRestart();
     }
 
     @Test
     void listenerCarriesOn() throws Exception {
         BlockingQueue<Message> heard = listen(session(connection, AUTO_ACKNOWLEDGE).createConsumer(queue));
-        server.crashAndRestart();
+        interrupt();
         put(queue, "after");
         assertEquals("after", text(Await.next(heard)));
+    }
+
+    @Test
+    void subscriberCarriesOn() throws Exception {
+        Session session = session(connection, AUTO_ACKNOWLEDGE);
+        Topic topic = session.createTopic("NEWS");
+        BlockingQueue<Message> heard = listen(session.createConsumer(topic));
+        interrupt();
+        Session publisher = session();
+        Await.until("the subscription is back", () -> {
+            send(publisher, topic, "after");
+            return heard.poll(QUIET_MS, TimeUnit.MILLISECONDS) != null;
+        });
     }
 
     @Test
@@ -55,7 +80,7 @@ class ReconnectTest extends EachClientTest {
         MessageProducer producer = session.createProducer(queue);
         List<String> confirmed = new ArrayList<>();
         Set<String> unknown = new HashSet<>();
-        repeatThroughCrashes(() -> {
+        repeatThroughBreaks(() -> {
             String text = Integer.toString(confirmed.size() + unknown.size());
             try {
                 producer.send(session.createTextMessage(text));
@@ -66,7 +91,7 @@ class ReconnectTest extends EachClientTest {
             return null;
         });
 
-        assertTrue(unknown.size() <= CRASHES, "sends failed that no crash interrupted: " + unknown.size());
+        assertTrue(unknown.size() <= BREAKS, "sends failed that no break interrupted: " + unknown.size());
         List<String> stored = browse(queue);
         unknown.forEach(stored::remove);
         assertEquals(confirmed, stored);
@@ -91,7 +116,7 @@ class ReconnectTest extends EachClientTest {
             }
             return null;
         };
-        repeatThroughCrashes(moveOne);
+        repeatThroughBreaks(moveOne);
         connection.close();
 
         List<String> stored = browse(output);
@@ -101,8 +126,8 @@ class ReconnectTest extends EachClientTest {
         assertEquals(List.of(texts), stored);
     }
 
-    /** Repeats the step on another thread while the server crashes, and for some time after the last crash. */
-    private void repeatThroughCrashes(Callable<Void> step) throws Exception {
+    /** Repeats the step on another thread while the connection breaks, and for some time after the last break. */
+    private void repeatThroughBreaks(Callable<Void> step) throws Exception {
         AtomicInteger steps = new AtomicInteger();
         AtomicBoolean enough = new AtomicBoolean();
         FutureTask<Void> work = new FutureTask<>(() -> {
@@ -114,11 +139,11 @@ class ReconnectTest extends EachClientTest {
         });
         new Thread(work).start();
         try {
-            for (int crash = 0; crash <= CRASHES; crash++) {
-                int goal = steps.get() + STEPS_BETWEEN_CRASHES;
+            for (int breaks = 0; breaks <= BREAKS; breaks++) {
+                int goal = steps.get() + STEPS_BETWEEN_BREAKS;
                 Await.until("the client makes progress", () -> steps.get() >= goal || work.isDone());
-                if (crash < CRASHES) {
-                    server.crashAndRestart();
+                if (breaks < BREAKS) {
+                    interrupt();
                 }
             }
         } finally {

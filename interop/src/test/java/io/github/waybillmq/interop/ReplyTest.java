@@ -2,6 +2,7 @@ package io.github.waybillmq.interop;
 
 import static jakarta.jms.Session.AUTO_ACKNOWLEDGE;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import jakarta.jms.Destination;
 import jakarta.jms.JMSException;
@@ -66,6 +67,17 @@ class ReplyTest extends EachClientTest {
         MessageConsumer consumer = session.createConsumer(replies, "JMSCorrelationID = 'ticket-2'");
         expect(consumer, "re: second");
         expectNothing(consumer);
+    }
+
+    @Test
+    void correlationIdThatLooksLikeAMessageIdComesBackUnchanged() throws Exception {
+        assumeTrue(client() == Client.ACTIVEMQ, "IBM's client allows only hexadecimal digits after ID:");
+        String id = "ID:gateway-1:7";
+        Queue replies = newQueue();
+        ask("question", replies, id);
+        answer(1);
+        MessageConsumer consumer = session.createConsumer(replies, "JMSCorrelationID = '" + id + "'");
+        assertEquals(id, expect(consumer, "re: question").get(0).getJMSCorrelationID());
     }
 
     private void expectReplyAt(Destination replies) throws Exception {

@@ -77,6 +77,28 @@ class XaTest extends EachClientTest {
     }
 
     @Test
+    void suspendedBranchResumesAfterAnother() throws Exception {
+        Queue queue = newQueue();
+        Xid other = new Branch(Waybill.uniqueName("global"));
+        XASession session = xaSession();
+        XAResource resource = session.getXAResource();
+        resource.start(xid, TMNOFLAGS);
+        send(session, queue, "a");
+        resource.end(xid, XAResource.TMSUSPEND);
+
+        resource.start(other, TMNOFLAGS);
+        send(session, queue, "dropped");
+        resource.end(other, TMSUCCESS);
+        resource.rollback(other);
+
+        resource.start(xid, XAResource.TMRESUME);
+        send(session, queue, "b");
+        resource.end(xid, TMSUCCESS);
+        resource.commit(xid, true);
+        expectOnly(queue, "a", "b");
+    }
+
+    @Test
     void branchWithNoWorkVotesReadOnly() throws Exception {
         XAResource resource = xaSession().getXAResource();
         resource.start(xid, TMNOFLAGS);
@@ -87,7 +109,8 @@ class XaTest extends EachClientTest {
     @Test
     void unknownBranchIsReported() throws Exception {
         XAResource resource = xaSession().getXAResource();
-        assertEquals(XAException.XAER_NOTA, assertThrows(XAException.class, () -> resource.commit(xid, false)).errorCode);
+        XAException failure = assertThrows(XAException.class, () -> resource.commit(xid, false));
+        assertEquals(XAException.XAER_NOTA, failure.errorCode);
     }
 
     @Test
@@ -169,7 +192,7 @@ class XaTest extends EachClientTest {
     }
 
     private XAConnection xaConnection() throws JMSException {
-        XAConnection connection = closeLater(client().xaFactory(server).createXAConnection());
+        XAConnection connection = closeLater(client().xaFactory(client().port(server)).createXAConnection());
         connection.start();
         return connection;
     }
