@@ -107,7 +107,8 @@ func (k *consumer) settle(ack *wire.MessageAck, entries []entry, t *transaction)
 	}
 	// A failover client poisons what it takes for a duplicate. A message that was
 	// never sent before is none: it only has an earlier one's id, as MQ allows.
-	if e := entries[0]; len(entries) == 1 && e.delivery.BackoutCount == 0 && !e.disguised && strings.Contains(cause, "duplicate delivery") {
+	if e := entries[0]; len(entries) == 1 && e.delivery.BackoutCount == 0 && !e.disguised && !e.shed &&
+		strings.Contains(cause, "duplicate delivery") {
 		k.ledger.unsent = append(k.ledger.unsent, entry{delivery: e.delivery, source: e.source, disguised: true})
 		k.wake()
 		return nil

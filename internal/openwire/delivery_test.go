@@ -193,6 +193,18 @@ func TestWildcardConsumerThatPoisonsGainsTheDeadLetterQueue(t *testing.T) {
 	}
 }
 
+func TestLargeBodySurvivesReturnAndPoison(t *testing.T) {
+	b := newBroker(t)
+	p, text := b.connect(), strings.Repeat("large", 10_000)
+	p.put("Q", text)
+	id := p.consume("Q", 1)
+	p.expect(text)
+	p.do(&wire.RemoveInfo{Object: id})
+	p.consume("Q", 1)
+	p.do(ackOf(wire.AckPoison, p.expect(text)...))
+	b.expectOnly(qmgr.ActiveMQDeadLetters, text)
+}
+
 func TestPullFromSeveralQueuesTakesOneMessage(t *testing.T) {
 	b := newBroker(t)
 	p := b.connect()

@@ -121,6 +121,7 @@ func (k *consumer) dispatch(w *writer) (more bool) {
 			continue
 		}
 		w.encode(dispatch)
+		k.maybeShed(&e, dispatch.Message)
 		l.sent = append(l.sent, e)
 		k.endPull()
 	}
@@ -132,6 +133,16 @@ func (k *consumer) dispatch(w *writer) (more bool) {
 	}
 	l.unsent = l.unsent[done:]
 	return true
+}
+
+// maybeShed lets go of a large body that has been sent, since a prefetch of
+// them can take gigabytes. A failover client may need a foreign one again.
+func (k *consumer) maybeShed(e *entry, sent *wire.Message) {
+	const largeBody = 16 << 10
+	foreign := sent.MessageID.Text != ""
+	if e.shed = len(sent.Content) > largeBody && (!foreign || !k.client.faultTolerant); e.shed {
+		e.delivery.Shed()
+	}
 }
 
 // setAside dead-letters a message that OpenWire cannot carry. If it cannot, the

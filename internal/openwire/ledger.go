@@ -16,6 +16,7 @@ type entry struct {
 	seen     bool  // by the application
 	// disguised entries go out under an identity that is theirs alone.
 	disguised bool
+	shed      bool // its body has been let go of, so it cannot be sent again
 }
 
 // ledger is what a consumer holds and has not acknowledged. The prefetch limits

@@ -100,7 +100,7 @@ func (s *Server) register(cl *client) error {
 		switch {
 		case holder == nil:
 			return nil
-		case holder.id != cl.id || holder.core.Identity() != cl.core.Identity():
+		case holder.id != cl.id || holder.core.Identity().User != cl.core.Identity().User:
 			return invalidClientID.errorf("client id %q is in use by a connection from %s", cl.clientID, holder.link.Address)
 		}
 		holder.socket.Close()

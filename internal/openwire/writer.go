@@ -83,7 +83,12 @@ func (w *writer) encode(s wire.Structure) {
 
 func (w *writer) full() bool { return len(w.frames) >= writeSize }
 
+// write sends nothing once the connection has been stopped. The queue manager
+// stops it when a commit's outcome is unknown, and any answer would be a guess.
 func (w *writer) write() {
+	if w.err == nil {
+		w.err = w.conn.ctx.Err()
+	}
 	if len(w.frames) > 0 && w.err == nil {
 		_, w.err = w.conn.monitor.Write(w.frames)
 	}
