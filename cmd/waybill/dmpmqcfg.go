@@ -24,9 +24,13 @@ func (a *app) dmpmqcfgCommand() *cobra.Command {
 		}
 		return nil
 	})
-	flags.Func("x", "`RECORDS` to dump: all", func(kind string) error {
-		if kind != "all" {
-			return errors.New("only all is supported; choose objects with -t")
+	flags.Func("x", "`RECORDS` to dump: all, chlauth or authrec", func(kind string) error {
+		switch kind {
+		case "all":
+		case "chlauth", "authrec":
+			options.Type = kind
+		default:
+			return errors.New("the kinds are all, chlauth and authrec; choose objects with -t")
 		}
 		return nil
 	})

@@ -54,7 +54,7 @@ func (a *app) rootCommand() *cobra.Command {
 	group(choreGroup, "Chores:",
 		a.dlqCommand(), a.moveCommand(), a.purgeCommand(), a.exportCommand(), a.importCommand())
 	group(mqGroup, "Commands for MQ scripts (they also run from a link of that name):",
-		a.crtmqmCommand(), a.strmqmCommand(), a.endmqmCommand(), a.dltmqmCommand(), a.dspmqCommand(), a.dmpmqcfgCommand(),
+		a.crtmqmCommand(), a.strmqmCommand(), a.endmqmCommand(), a.dltmqmCommand(), a.dspmqCommand(), a.dmpmqcfgCommand(), a.setmqautCommand(),
 		a.mqscCommand("runmqsc"), a.amqsputCommand(), a.amqsgetCommand(), a.amqsbcgCommand())
 	return root
 }

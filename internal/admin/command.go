@@ -6,6 +6,7 @@
 package admin
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -85,7 +86,7 @@ func (c *Command) Set(a *object.Attr, v object.Value) error {
 	if _, repeated := find(*fields, a); repeated {
 		return object.Errorf(object.ParameterConflict, "%s is given twice", a.Name)
 	}
-	if err := a.Check(t, v); err != nil {
+	if err := cmp.Or(a.Check(t, v), checkSecuritySetting(a, v)); err != nil {
 		return err
 	}
 	*fields = append(*fields, Field{a, v})
@@ -101,6 +102,9 @@ func (c *Command) Check() error {
 	_, target := find(c.attrs, object.TargetClient)
 	if _, control := find(c.attrs, object.PropertyControl); control && target {
 		return object.Errorf(object.ParameterConflict, "TARGCLNT is another spelling of PROPCTL; give only one")
+	}
+	if c.Spec.check != nil {
+		return c.Spec.check(c)
 	}
 	return nil
 }

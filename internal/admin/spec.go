@@ -30,6 +30,8 @@ type Spec struct {
 	edit func(*Admin, *batch, *Command) error
 	run  func(*Admin, *Command) ([]Row, error)
 	view *view
+	// check, if set, looks at the parameters together before the command may run.
+	check func(*Command) error
 
 	sets     bool // it takes the attributes of its Types
 	defines  bool // its name must be fit for a new object

@@ -43,7 +43,7 @@ func (r Record) key() string { return joinKey(string(r.Class), r.Profile, r.Enti
 
 // Subject returns the MQSC words that pick out the record.
 func (r Record) Subject() string {
-	if r.Class == QMgr {
+	if r.Class == QMgr && r.Profile == Self {
 		return fmt.Sprintf("OBJTYPE(QMGR) %s", r.Entity)
 	}
 	return fmt.Sprintf("PROFILE(%s) OBJTYPE(%s) %s", Quote(r.Profile), r.Class, r.Entity)
@@ -114,17 +114,23 @@ func (p *Policy) Authority(user string, class Class, names ...string) Authority 
 	if p.IsAdministrator(user) {
 		return Authority{Everything, Everything}
 	}
-	total := p.EntityAuthority(Entity{Name: user}, class, names...)
-	add := func(entity Entity) {
+	var total Authority
+	for _, entity := range p.Entities(user) {
 		a := p.EntityAuthority(entity, class, names...)
 		total.Rights, total.ByName = total.Rights|a.Rights, total.ByName|a.ByName
 	}
+	return total
+}
+
+// Entities returns those whose records count for a user.
+func (p *Policy) Entities(user string) []Entity {
+	entities := []Entity{{Name: user}}
 	for _, group := range p.users[user].Groups {
-		if add(Entity{Name: group, Group: true}); group == App {
-			add(Entity{Name: App})
+		if entities = append(entities, Entity{Name: group, Group: true}); group == App {
+			entities = append(entities, Entity{Name: App})
 		}
 	}
-	return total
+	return entities
 }
 
 // EntityAuthority is Authority from the records of one entity alone.

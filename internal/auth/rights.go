@@ -111,6 +111,9 @@ var classRights = func() map[Class]Rights {
 	}
 }()
 
+// Rights returns those that have a meaning for the class.
+func (c Class) Rights() Rights { return classRights[c] }
+
 // ParseClass reads an OBJTYPE.
 func ParseClass(word string) (Class, error) {
 	class := Class(strings.ToUpper(word))

@@ -20,11 +20,15 @@ type DumpOptions struct {
 	Name    string // -n: a name, perhaps generic; empty means all
 }
 
+// noObjects is a namespace that no type has.
+const noObjects = ^object.Namespace(0)
+
 var dumpTypes = map[string]object.Namespace{
 	"qmgr": object.QMgrs, "queue": object.Queues, "q": object.Queues, "topic": object.Topics, "sub": object.Subscriptions,
 	"channel": object.Channels, "chl": object.Channels, "clntconn": object.ClientChannels, "clcn": object.ClientChannels,
 	"listener": object.Listeners, "lstr": object.Listeners, "process": object.Processes, "prcs": object.Processes,
 	"namelist": object.Namelists, "nl": object.Namelists, "authinfo": object.AuthInfos, "all": 0,
+	"chlauth": noObjects, "authrec": noObjects,
 }
 
 // Dump writes a script that rebuilds the configuration on another queue
@@ -54,7 +58,23 @@ func Dump(w io.Writer, a *admin.Admin, options DumpOptions) error {
 			}
 		}
 	}
+	for _, command := range options.securityCommands(a) {
+		fmt.Fprintln(out, command)
+	}
 	return out.Flush()
+}
+
+func (o DumpOptions) securityCommands(a *admin.Admin) []string {
+	switch strings.ToLower(o.Type) {
+	case "", "all":
+		return append(a.RuleCommands(o.Name), a.RecordCommands(o.Name)...)
+	case "chlauth":
+		return a.RuleCommands(o.Name)
+	case "authrec":
+		return a.RecordCommands(o.Name)
+	default:
+		return nil
+	}
 }
 
 func (o DumpOptions) write(out *bufio.Writer, d, template object.Definition) {

@@ -78,7 +78,7 @@ func drawDefinition(t *rapid.T, serial int) object.Definition {
 	for a, text := range map[*object.Attr]string{
 		object.ConnectionName: "a(1), b", object.TransmissionQueue: "X", object.TopicString: fmt.Sprint("it's/", serial),
 		object.TopicObject: "", object.Selector: "a = 'it''s'", object.Destination: object.SystemDeadLetters,
-		object.DurableModel: "",
+		object.DurableModel: "", object.CipherSpec: "ANY_TLS13", object.PeerName: "CN=it's",
 	} {
 		if a.On(typ) {
 			d = d.WithText(a, text)

@@ -211,8 +211,9 @@ func TestRepliesWaitForRoom(t *testing.T) {
 	}
 }
 
-func TestOnlyAdministratorsChangeAnything(t *testing.T) {
+func TestTheRightToDisplayChangesNothing(t *testing.T) {
 	g := newAgent(t)
+	g.expect(object.None, command(escapeCommand, str(escapeText, "SET AUTHREC PROFILE('**') OBJTYPE(QUEUE) PRINCIPAL('app') AUTHADD(DSP)")))
 	for want, packets := range map[object.Reason][]packet{
 		object.None: {command(inquireQueue, str(queueName, "*"))},
 		object.NotAuthorized: {

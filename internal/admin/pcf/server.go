@@ -36,8 +36,7 @@ type request struct {
 }
 
 // Serve answers the commands put on SYSTEM.ADMIN.COMMAND.QUEUE, one at a time,
-// until stop is called. Whoever may put there may inquire; only an
-// administrator may change anything.
+// until stop is called. Each runs with its sender's rights.
 func Serve(core *qmgr.Manager, a *admin.Admin, log *slog.Logger) (stop func(), err error) {
 	// This connection is how DISPLAY CONN and QMSTATUS know that the server runs.
 	conn, err := core.Connect(qmgr.Client{Protocol: qmgr.Internal, Application: admin.CommandServer})
@@ -95,10 +94,7 @@ func (s *server) run(ctx context.Context) {
 
 func (s *server) handle(ctx context.Context, r request) {
 	bodies, err := respond(r.body, message.Form{Encoding: r.Encoding, CCSID: r.CCSID}, func(c *admin.Command) admin.Result {
-		if c.Spec.Changes() && !r.sender.Administrator {
-			return admin.Result{Err: object.Errorf(object.NotAuthorized, "only an administrator may run %s", c)}
-		}
-		return s.admin.Do(c)[0]
+		return s.admin.DoAs(r.sender, c)
 	})
 	// A response carries only the reason's number, so the words go to the log.
 	// Monitors ask all day for status that is not there, which is no fault.
