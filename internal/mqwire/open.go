@@ -24,15 +24,11 @@ const (
 	OpenOutput          OpenOptions = 0x10
 	OpenInquire         OpenOptions = 0x20
 	OpenSet             OpenOptions = 0x40
-	OpenSaveContext     OpenOptions = 0x80
 	OpenPassIdentity    OpenOptions = 0x100
 	OpenPassAll         OpenOptions = 0x200
 	OpenSetIdentity     OpenOptions = 0x400
 	OpenSetAll          OpenOptions = 0x800
-	OpenAlternateUser   OpenOptions = 0x1000
 	OpenFailIfQuiescing OpenOptions = 0x2000
-	OpenNoReadAhead     OpenOptions = 0x80000
-	OpenReadAhead       OpenOptions = 0x100000
 
 	OpenInput = OpenInputAsQueue | OpenInputShared | OpenInputExclusive
 )
@@ -44,9 +40,7 @@ type CloseOptions int32
 const (
 	CloseDelete      CloseOptions = 0x1
 	CloseDeletePurge CloseOptions = 0x2
-	CloseKeepSub     CloseOptions = 0x4
 	CloseRemoveSub   CloseOptions = 0x8
-	CloseQuiesce     CloseOptions = 0x20
 )
 
 func (o *CloseOptions) code(c *codec) { word(c, o) }

@@ -9,7 +9,6 @@ type PutOptions int32
 const (
 	PutSyncpoint       PutOptions = 0x2
 	PutNoSyncpoint     PutOptions = 0x4
-	PutDefaultContext  PutOptions = 0x20
 	PutNewID           PutOptions = 0x40
 	PutNewCorrelID     PutOptions = 0x80
 	PutPassIdentity    PutOptions = 0x100
@@ -21,7 +20,6 @@ const (
 	PutLogicalOrder    PutOptions = 0x8000
 	// PutAsync asks for no reply. A later TypeStat learns how the put went.
 	PutAsync           PutOptions = 0x10000
-	PutSync            PutOptions = 0x20000
 	PutWarnIfNoSubs    PutOptions = 0x80000
 	PutRetain          PutOptions = 0x200000
 	PutSuppressReplyTo PutOptions = 0x8000000

@@ -154,14 +154,16 @@ type Segment struct {
 	// decoded from it. It may end in padding.
 	Body []byte
 
-	joined bool // Body has memory of its own
+	joined bool  // Body has memory of its own
+	codec  codec // kept here to spare each Decode an allocation
 }
 
 // Decode fills the parts, in order, from the start of the body.
 func (s *Segment) Decode(parts ...Part) error {
-	c := codec{reading: true, reply: s.Type.isReply(), form: s.Form, data: s.Body}
+	c := &s.codec
+	*c = codec{reading: true, reply: s.Type.isReply(), form: s.Form, data: s.Body}
 	for _, p := range parts {
-		p.code(&c)
+		p.code(c)
 	}
 	if c.err != nil {
 		return fmt.Errorf("segment of type 0x%02X: %w", uint8(s.Type), c.err)

@@ -7,9 +7,7 @@ type XAFlags int32
 const (
 	XAJoin      XAFlags = 0x200000
 	XAStartScan XAFlags = 0x1000000
-	XASuspend   XAFlags = 0x2000000
 	XAResume    XAFlags = 0x8000000
-	XAFail      XAFlags = 0x20000000
 	XAOnePhase  XAFlags = 0x40000000
 )
 
@@ -21,9 +19,7 @@ const (
 	XAOK          XAResult = 0
 	XAReadOnly    XAResult = 3
 	XARolledBack  XAResult = 100
-	XAError       XAResult = -3
 	XAUnknownXID  XAResult = -4
-	XAInvalid     XAResult = -5
 	XAOutOfOrder  XAResult = -6
 	XAUnavailable XAResult = -7
 	XADuplicate   XAResult = -8

@@ -1,6 +1,8 @@
 package svrconn
 
 import (
+	"slices"
+
 	"github.com/waybillmq/waybill/internal/mqwire"
 	"github.com/waybillmq/waybill/internal/object"
 	"github.com/waybillmq/waybill/internal/qmgr"
@@ -17,6 +19,9 @@ type conversation struct {
 	// hears of everything in the order in which it asked.
 	backlog []*step
 	ended   bool
+	// These spare the commonest segments an allocation.
+	sparePut     *putCall
+	spareRequest mqwire.Request
 
 	connection
 }
@@ -115,9 +120,10 @@ func (v *conversation) header(t mqwire.Type, request uint32) mqwire.Header {
 func (v *conversation) send(header mqwire.Header, parts ...mqwire.Part) {
 	if len(v.backlog) == 0 {
 		v.socket.out.Send(header, parts...)
-	} else {
-		v.inTurn(func() { v.socket.out.Send(header, parts...) })
+		return
 	}
+	later := slices.Clone(parts) // so that the usual case allocates nothing
+	v.inTurn(func() { v.socket.out.Send(header, later...) })
 }
 
 func (v *conversation) reply(call mqwire.Header, parts ...mqwire.Part) {

@@ -70,7 +70,8 @@ func (g *getter) begin() {
 	g.waiting, g.stalled = true, false
 	selection := &g.want.Selection
 	switch {
-	case g.has(unsupportedGetOptions), selection.Match&mqwire.MatchOffset != 0 && selection.Offset != 0:
+	case g.has(unsupportedGetOptions), g.has(mqwire.GetLogicalOrder) && g.has(mqwire.GetBrowse),
+		selection.Match&mqwire.MatchOffset != 0 && selection.Offset != 0:
 		g.fail(object.FunctionNotSupported)
 	case g.has(mqwire.GetSyncpoint) && g.has(mqwire.GetNoSyncpoint|mqwire.GetBrowse):
 		g.fail(object.OptionsError)
@@ -92,7 +93,7 @@ func (g *getter) wantedMatch() qmgr.Match {
 	if selection.Match&mqwire.MatchSeqNumber != 0 {
 		match.SeqNumber = selection.SeqNumber
 	}
-	if g.has(mqwire.GetLogicalOrder) && !g.has(mqwire.GetBrowseFirst) && g.group.seqNumber > 0 {
+	if g.has(mqwire.GetLogicalOrder) && g.group.seqNumber > 0 {
 		return qmgr.Match{GroupID: g.group.id, SeqNumber: g.group.seqNumber + 1}
 	}
 	if g.has(mqwire.GetLogicalOrder) {
@@ -133,16 +134,16 @@ func (g *getter) fail(err error) {
 		return
 	}
 	reason := object.ReasonOf(err)
-	if reason != g.lastLogged && (g.forListener() || reason == object.DataLengthError) {
+	if !g.forListener() {
+		g.respond(&mqwire.AsyncMessage{Reason: reason})
+		return
+	}
+	if reason != g.lastLogged {
 		g.lastLogged = reason
 		g.v.socket.logger.Warn("An MQ client cannot be sent messages", "queue", g.h.target.Definition().Name, "cause", err)
 	}
-	if g.forListener() {
-		g.stalled = true
-		g.retrySoon()
-	} else {
-		g.respond(&mqwire.AsyncMessage{Reason: reason})
-	}
+	g.stalled = true
+	g.retrySoon()
 }
 
 // retryInterval is how often a request starts over when nothing would wake it.

@@ -91,7 +91,8 @@ func (v *conversation) openObject(named *mqwire.Object, options mqwire.OpenOptio
 		named.ResolvedTopic.Return(target.Topic())
 	default:
 		named.ResolvedName, named.ResolvedQMgr = target.Resolved()
-		if def := target.Definition(); def.Name != named.Name && def.Int(object.DefinitionType) > object.Predefined {
+		// A model has given way to the queue made from it.
+		if def := target.Definition(); def.Type == object.LocalQueue && def.Name != named.Name && def.Name == named.ResolvedName {
 			named.Name, named.QMgr = named.ResolvedName, named.ResolvedQMgr
 		}
 	}

@@ -10,7 +10,7 @@ import (
 // request handles the way in which clients get on a shared connection: they ask
 // for a message to be pushed, and ask again with RequestAnswer to stop waiting.
 func (v *conversation) request(segment *mqwire.Segment) error {
-	request := &mqwire.Request{}
+	request := &v.spareRequest
 	if err := segment.Decode(request); err != nil {
 		return err
 	}

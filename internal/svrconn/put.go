@@ -11,11 +11,16 @@ import (
 	"github.com/waybillmq/waybill/message"
 )
 
+// putCall is a put that becomes its own reply.
+type putCall struct {
+	call mqwire.Call
+	put  mqwire.Put
+}
+
 func (v *conversation) put(segment *mqwire.Segment) error {
-	// One allocation serves the call and its reply.
-	var c struct {
-		call mqwire.Call
-		put  mqwire.Put
+	c := v.sparePut
+	if v.sparePut = nil; c == nil {
+		c = &putCall{}
 	}
 	if err := segment.Decode(&c.call, &c.put); err != nil {
 		return err
@@ -27,6 +32,9 @@ func (v *conversation) put(segment *mqwire.Segment) error {
 	if v.finishPut(&c.call, &c.put, err) {
 		v.reply(segment.Header, &c.call, &c.put)
 	}
+	if len(v.backlog) == 0 {
+		c.put.Data, v.sparePut = mqwire.Data{}, c
+	}
 	return nil
 }
 
@@ -37,7 +45,7 @@ func (v *conversation) put1(segment *mqwire.Segment) error {
 	if err := segment.Decode(&call, &named, &put); err != nil {
 		return err
 	}
-	h, err := v.openObject(&named, mqwire.OpenOutput|mqwire.OpenSetAll)
+	h, err := v.openForPut1(&named)
 	if err == nil {
 		err = v.putMessage(h, &put, segment, 0)
 		h.target.Close()
@@ -48,25 +56,34 @@ func (v *conversation) put1(segment *mqwire.Segment) error {
 	return nil
 }
 
+// openForPut1 refuses a model queue, whose message nobody could find.
+func (v *conversation) openForPut1(named *mqwire.Object) (*handle, error) {
+	name := named.Name
+	h, err := v.openObject(named, mqwire.OpenOutput|mqwire.OpenSetAll)
+	if err == nil && named.Name != name {
+		return nil, cmp.Or(h.target.CloseAndDelete(true), error(object.QueueTypeError))
+	}
+	return h, err
+}
+
 // finishPut commits a put outside syncpoint, and sees to its outcome. It reports
 // whether the client waits for a reply.
 func (v *conversation) finishPut(call *mqwire.Call, put *mqwire.Put, err error) (reply bool) {
 	async, syncpoint := put.Options&mqwire.PutAsync != 0, put.Options&mqwire.PutSyncpoint != 0
-	finish := func(err error) {
-		if setOutcome(call, err); async {
-			v.countAsyncPut(call, put.ResolvedName)
-		}
-	}
 	if err == nil && !syncpoint {
-		v.single.CommitThen(v.await(finish))
+		v.single.CommitThen(v.await(func(err error) { v.notePut(call, put, err) }))
 	} else {
-		finish(err)
+		v.notePut(call, put, err)
 	}
 	v.doomed = v.doomed || err != nil && async && syncpoint
 	return !async
 }
 
-func (v *conversation) countAsyncPut(call *mqwire.Call, queue string) {
+// notePut sets a put's outcome, and counts it if the client will not be told.
+func (v *conversation) notePut(call *mqwire.Call, put *mqwire.Put, err error) {
+	if setOutcome(call, err); put.Options&mqwire.PutAsync == 0 {
+		return
+	}
 	stat := &v.asyncPuts
 	if call.Completion == mqwire.OK {
 		stat.Succeeded++
@@ -74,9 +91,9 @@ func (v *conversation) countAsyncPut(call *mqwire.Call, queue string) {
 	}
 	if stat.Failed++; stat.Failed == 1 {
 		stat.Completion, stat.Reason = call.Completion, call.Reason
-		stat.ObjectType, stat.ObjectName = mqwire.ObjectQueue, queue
+		stat.ObjectType, stat.ObjectName = mqwire.ObjectQueue, put.ResolvedName
 		// The client may never ask, and then this line is the only trace of the message.
-		v.socket.logger.Warn("An asynchronous put failed", "queue", queue, "cause", call.Reason.Error())
+		v.socket.logger.Warn("An asynchronous put failed", "cause", err)
 	}
 }
 

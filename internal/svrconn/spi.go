@@ -33,9 +33,8 @@ func (v *conversation) spi(segment *mqwire.Segment) error {
 		if err == nil {
 			err = v.putMessage(h, &body.Put, segment, time.Duration(body.DelayMillis)*time.Millisecond)
 		}
-		if !v.finishPut(call, &body.Put, err) {
-			return nil
-		}
+		body.Options &^= mqwire.PutAsync // the client waits for this reply regardless
+		v.finishPut(call, &body.Put, err)
 	case *mqwire.SPIReserve:
 		body.First = firstOfRun(v.socket.manager.NewID())
 	case *mqwire.SPINotify:

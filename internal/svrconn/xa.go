@@ -42,7 +42,7 @@ func (v *conversation) actOnBranch(verb mqwire.Type, call *mqwire.XACall, xid qm
 		call.Result = xaResult(err)
 	case verb == mqwire.TypeXAEnd:
 		call.Result = v.endBranch(branch)
-	case branch == v.branch, verb == mqwire.TypeXAForget: // no branch ends heuristically
+	case branch == v.branch:
 		call.Result = mqwire.XAOutOfOrder
 	default:
 		// These wait for the disk, which the socket's other conversations need not.
@@ -94,6 +94,8 @@ func decideBranch(branch *qmgr.Unit, verb mqwire.Type, onePhase bool) mqwire.XAR
 		return mqwire.XAOutOfOrder
 	case verb == mqwire.TypeXACommit:
 		return xaResult(branch.Commit())
+	case verb != mqwire.TypeXAPrepare: // nothing is forgotten, as no branch ends heuristically
+		return mqwire.XAOutOfOrder
 	}
 	readOnly, err := branch.Prepare()
 	if readOnly {

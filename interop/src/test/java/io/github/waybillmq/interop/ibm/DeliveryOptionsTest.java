@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertNull;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import com.ibm.mq.jakarta.jms.MQConnectionFactory;
+import com.ibm.msg.client.jakarta.wmq.WMQConstants;
 import io.github.waybillmq.interop.Await;
 import io.github.waybillmq.interop.Client;
 import io.github.waybillmq.interop.Waybill;
@@ -18,8 +19,15 @@ import jakarta.jms.Queue;
 import jakarta.jms.ServerSession;
 import jakarta.jms.Session;
 import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.Callable;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -245,6 +253,63 @@ class DeliveryOptionsTest extends IbmTest {
         Await.until("the log names the cause", () -> server.log().contains(baseName(queue) + " has GET(DISABLED)"));
         server.mqsc("ALTER QLOCAL(" + baseName(queue) + ") GET(ENABLED)");
         assertEquals("a", text(Await.next(messages)));
+    }
+
+    @Test
+    void asynchronousPutsWorkWithoutAFixedDestinationAndWithADelay() throws Exception {
+        Queue queue = newQueue();
+        Queue asynchronous = withOptions(queue, "putAsyncAllowed=1&persistence=1");
+        Session session = session();
+        MessageProducer producer = session.createProducer(null);
+        producer.send(asynchronous, session.createTextMessage("a"));
+        producer.setDeliveryDelay(100);
+        producer.send(asynchronous, session.createTextMessage("b"));
+        expect(session.createConsumer(queue), "a", "b");
+    }
+
+    @Test
+    void clientThatPrefersCompressionGoesWithout() throws Exception {
+        Queue queue = newQueue();
+        MQConnectionFactory factory = Client.ibmFactory(server);
+        factory.setMsgCompList(List.of(WMQConstants.WMQ_COMPMSG_ZLIBFAST, WMQConstants.WMQ_COMPMSG_NONE));
+        factory.setHdrCompList(List.of(WMQConstants.WMQ_COMPHDR_SYSTEM, WMQConstants.WMQ_COMPHDR_NONE));
+        send(session(connect(factory), Session.AUTO_ACKNOWLEDGE), queue, "a");
+        expectOnly(queue, "a");
+    }
+
+    /** Timeouts, stops and the second try for a long message all race with messages on their way. */
+    @Test
+    void impatientCompetingConsumersGetEachMessageOnce() throws Exception {
+        Queue queue = newQueue();
+        int count = 500;
+        BlockingQueue<Message> messages = new LinkedBlockingQueue<>();
+        Connection listening = connect();
+        session(listening, Session.AUTO_ACKNOWLEDGE).createConsumer(queue).setMessageListener(messages::add);
+        Session polling = session();
+        Callable<Void> poll = () -> {
+            while (messages.size() < count) {
+                try (MessageConsumer consumer = polling.createConsumer(queue)) {
+                    Optional.ofNullable(consumer.receive(1)).ifPresent(messages::add);
+                }
+            }
+            return null;
+        };
+        FutureTask<Void> poller = new FutureTask<>(poll);
+        new Thread(poller).start();
+        Session sending = session();
+        for (int i = 0; i < count; i++) {
+            send(sending, queue, i + " ".repeat(i % 3 * 3_000));
+            listening.stop();
+            listening.start();
+        }
+        poller.get(Await.PATIENCE_MS, TimeUnit.MILLISECONDS);
+        Set<String> texts = new HashSet<>();
+        for (Message message : messages) {
+            assertDeliveryCount(1, message);
+            texts.add(text(message));
+        }
+        assertEquals(count, texts.size());
+        expectOnly(queue);
     }
 
     private static void acknowledge(Message message) {

@@ -277,6 +277,7 @@ class MqiTest extends BaseClassesTest {
         assertReason(MQRC_Q_MGR_NAME_ERROR, () -> manager("OTHER", "DEV.APP.SVRCONN"));
         assertReason(MQRC_UNKNOWN_OBJECT_NAME, () -> open("NO.SUCH.QUEUE"));
         assertReason(MQRC_NOT_AUTHORIZED, () -> open("SYSTEM.DEFAULT.LOCAL.QUEUE"));
+        assertReason(MQRC_Q_TYPE_ERROR, () -> manager().put("SYSTEM.DEFAULT.MODEL.QUEUE", textMessage("a")));
         assertReason(MQRC_MSG_TOO_BIG_FOR_Q, () -> put(openNew("MAXMSGL(4)"), "12345", MQPMO_NONE));
         assertReason(MQRC_Q_FULL, () -> put(openNew("MAXDEPTH(0)"), "a", MQPMO_NONE));
         assertReason(MQRC_GET_INHIBITED, () -> get(openNew("GET(DISABLED)"), MQGMO_NO_WAIT));
