@@ -24,6 +24,8 @@ type MessageChannels interface {
 	Forget(*qmgr.Edit, object.Definition) error
 	// Status returns the current or saved status of each instance of the channel.
 	Status(d object.Definition, saved bool) []object.ChannelStatus
+	// Problems says why the channel is not moving messages, if it is not.
+	Problems(channel string) []object.ChannelProblem
 }
 
 var messageChannelSpecs = []*Spec{
