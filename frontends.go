@@ -4,6 +4,7 @@ import (
 	"context"
 	"net"
 
+	"github.com/waybillmq/waybill/internal/mqwire"
 	"github.com/waybillmq/waybill/internal/openwire"
 	"github.com/waybillmq/waybill/internal/qmgr"
 	"github.com/waybillmq/waybill/internal/svrconn"
@@ -14,8 +15,12 @@ func (s *Server) serveClients() {
 	openWire := openwire.NewServer(s.core, s.log)
 	mq := svrconn.NewServer(s.core, s.log)
 	s.ports.serve(
-		s.secured(qmgr.MQ, func(ctx context.Context, conn net.Conn, link qmgr.Link) { mq.Serve(ctx, conn, link, nil) }),
+		s.secured(qmgr.MQ, func(ctx context.Context, conn net.Conn, link qmgr.Link) {
+			mq.Serve(ctx, conn, link, func(proposal mqwire.InitialData) { s.channels.Serve(conn, link, proposal) })
+		}),
 		s.secured(qmgr.OpenWire, openWire.Serve),
 	)
 	s.onClose(infallible(s.ports.close))
+	s.channels.Resume()
+	s.onClose(infallible(s.channels.Close)) // while their connections are still open
 }

@@ -16,6 +16,7 @@ import (
 
 	"github.com/waybillmq/waybill/internal/admin"
 	"github.com/waybillmq/waybill/internal/admin/pcf"
+	"github.com/waybillmq/waybill/internal/channel"
 	"github.com/waybillmq/waybill/internal/errlog"
 	"github.com/waybillmq/waybill/internal/home"
 	"github.com/waybillmq/waybill/internal/listener"
@@ -66,6 +67,7 @@ type Server struct {
 	core     *qmgr.Manager
 	admin    *admin.Admin
 	ports    *ports
+	channels *channel.Service
 
 	closers []func() error // run in reverse, to stop
 	stop    context.CancelFunc
@@ -147,7 +149,11 @@ func (s *Server) assemble(cfg Config) error {
 	if err := s.openCore(!cfg.NoDevObjects); err != nil {
 		return err
 	}
-	s.admin = admin.New(s.core, admin.Config{Listeners: s.ports})
+	if s.channels, err = channel.Open(s.core, s.log); err != nil {
+		return err
+	}
+	s.onClose(infallible(s.channels.Close)) // for a start that fails before serveClients
+	s.admin = admin.New(s.core, admin.Config{Listeners: s.ports, MessageChannels: s.channels})
 	stopCommands, err := pcf.Serve(s.core, s.admin, s.log)
 	if err != nil {
 		return err

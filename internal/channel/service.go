@@ -73,7 +73,8 @@ func (s *Service) Resume() {
 	s.initiator.Go(s.serveTriggers)
 }
 
-// Close ends every channel, in good order if its partner answers soon.
+// Close ends every channel, in good order if its partner answers soon. It may
+// be called again.
 func (s *Service) Close() {
 	s.markEnded()
 	s.initiator.Wait()
