@@ -59,7 +59,7 @@ func writeArchive(c *local.Client, read readFlags, to io.Writer) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	done, progress := 0, newProgress()
+	done, progress := 0, newProgress(" so far")
 	total, err := read.batches(c, func(items []local.Item) error {
 		for _, item := range items {
 			if err := out.Write(item.Message); err != nil {
@@ -120,7 +120,7 @@ func putArchive(c *local.Client, file io.Reader) (total int, err error) {
 		return 0, err
 	}
 	var batch local.Batch
-	for progress, ended := newProgress(), false; !ended; {
+	for progress, ended := newProgress(" so far"), false; !ended; {
 		m, err := in.Read()
 		if ended = errors.Is(err, io.EOF); err == nil {
 			batch.Add(m)

@@ -36,7 +36,7 @@ func TestScripts(t *testing.T) {
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"serve": startServer, "stop-server": stopServer, "stop-at-end": stopAtEnd,
-			"exits": exits, "unhex": unhex, "repeat": repeat,
+			"exits": exits, "unhex": unhex, "flip": flip, "repeat": repeat,
 		},
 	})
 }

@@ -24,7 +24,7 @@ func (f *choreFlags) register(cmd *cobra.Command) {
 }
 
 func (f *choreFlags) job(queue string) chores.Job {
-	return chores.Job{Queue: queue, Selector: f.selector, Limit: f.count, DryRun: f.dryRun, Progress: newProgress()}
+	return chores.Job{Queue: queue, Selector: f.selector, Limit: f.count, DryRun: f.dryRun, Progress: newProgress(" so far")}
 }
 
 // summarize says how far a chore got, where verb is "move" and past is "Moved".

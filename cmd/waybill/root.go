@@ -52,7 +52,8 @@ func (a *app) rootCommand() *cobra.Command {
 		a.serveCommand(), a.mqscCommand("mqsc"), a.putCommand(), a.getCommand(), a.browseCommand(), a.doctorCommand(), a.ccdtCommand(),
 		a.userCommand(), a.tokenCommand())
 	group(choreGroup, "Chores:",
-		a.dlqCommand(), a.moveCommand(), a.purgeCommand(), a.exportCommand(), a.importCommand())
+		a.dlqCommand(), a.moveCommand(), a.purgeCommand(), a.exportCommand(), a.importCommand(),
+		a.backupCommand(), a.restoreCommand(), a.verifyCommand(), a.salvageCommand())
 	group(mqGroup, "Commands for MQ scripts (they also run from a link of that name):",
 		a.crtmqmCommand(), a.strmqmCommand(), a.endmqmCommand(), a.dltmqmCommand(), a.dspmqCommand(), a.dmpmqcfgCommand(), a.setmqautCommand(),
 		a.mqscCommand("runmqsc"), a.amqsputCommand(), a.amqsgetCommand(), a.amqsbcgCommand())

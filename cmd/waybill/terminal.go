@@ -31,7 +31,7 @@ func counted(n int, noun string) string {
 
 // newProgress returns a function that shows a count on standard error, once a
 // second, so that short work prints nothing.
-func newProgress() func(done int) {
+func newProgress(suffix string) func(done int) {
 	shown := time.Now()
 	// At a terminal the next line, which is longer, overwrites this one.
 	end := "\n"
@@ -41,7 +41,7 @@ func newProgress() func(done int) {
 	return func(done int) {
 		if time.Since(shown) >= time.Second {
 			shown = time.Now()
-			fmt.Fprint(os.Stderr, done, " so far", end)
+			fmt.Fprint(os.Stderr, done, suffix, end)
 		}
 	}
 }

@@ -16,7 +16,7 @@ const queue1, queue2, deadLetters = "DEV.QUEUE.1", "DEV.QUEUE.2", "DEV.DEAD.LETT
 
 // rig is a queue manager on a simulated disk, with an administrator's connection.
 type rig struct {
-	t       *testing.T
+	t       testing.TB
 	disk    *simdisk.Disk
 	manager *qmgr.Manager
 	conn    *qmgr.Conn
@@ -55,8 +55,8 @@ func (r *rig) connect() *qmgr.Conn {
 }
 
 func (r *rig) must(err error) {
-	r.t.Helper()
 	if err != nil {
+		r.t.Helper()
 		r.t.Fatal(err)
 	}
 }
@@ -160,7 +160,7 @@ func (r *rig) want(deliveries []*qmgr.Delivery, bodies ...string) []*qmgr.Delive
 	return deliveries
 }
 
-func equal[T comparable](t *testing.T, what string, got, want T) {
+func equal[T comparable](t testing.TB, what string, got, want T) {
 	t.Helper()
 	if got != want {
 		t.Errorf("%s is %v, want %v", what, got, want)
