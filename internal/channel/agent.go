@@ -93,7 +93,12 @@ func (a *agent) attach(l *link, t terms, partner, address string) {
 func (a *agent) countBatch(batch sequence.Batch) {
 	a.update(func(s *object.ChannelStatus) {
 		s.Messages, s.Batches, s.LastMessage = s.Messages+batch.Count, s.Batches+1, time.Now()
+		s.PartnerSequence = batch.End.Number
 	})
+}
+
+func (a *agent) showPartnerAt(number int) {
+	a.update(func(s *object.ChannelStatus) { s.PartnerSequence, s.PartnerKnown = number, true })
 }
 
 // snapshot leaves the batches to its caller, as the store knows them best.

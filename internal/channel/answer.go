@@ -153,6 +153,7 @@ func (r *receiver) bind() error {
 	if err := s.bind(r.pair, record{r.ledger, r.address}, own.Reset); err != nil {
 		return err
 	}
+	r.showPartnerAt(r.ledger.Last.Number)
 	r.stored.Store(uint64(r.ledger.Last.LUWID))
 	return r.confirm()
 }

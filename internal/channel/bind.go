@@ -95,6 +95,7 @@ func (t *transfer) bind() error {
 		}
 	}
 	if plan.Mismatch != nil {
+		t.showPartnerAt(plan.Mismatch.Expected - 1)
 		_ = t.link.sendNow(frameMismatch, own.Append) // the mismatch matters more than a lost link
 		t.link.linger()
 		return mismatchProblem(t.channel, plan.Mismatch)
@@ -106,6 +107,7 @@ func (t *transfer) bind() error {
 	if _, err := expect(t.link, frameConfirm, readLUWID); err != nil {
 		return err
 	}
+	t.showPartnerAt(plan.Start.Number)
 	t.window.chain.Ledger = sequence.Ledger{Last: plan.Start, Partner: t.standing.Self}
 	return s.bind(t.pair, record{t.window.chain.Ledger, t.address}, own.Reset)
 }

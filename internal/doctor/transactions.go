@@ -37,7 +37,7 @@ func (e *exam) longTransactions() {
 
 func (e *exam) inDoubtBranches() {
 	for _, unit := range e.core.InDoubt() {
-		if unit.XID.Format == qmgr.BatchFormat || e.since(unit.Started) < decisionTime {
+		if e.since(unit.Started) < decisionTime {
 			continue
 		}
 		e.find(Finding{

@@ -36,6 +36,11 @@ type ChannelStatus struct {
 	InDoubt int
 
 	// The rest is not saved.
+
+	// PartnerSequence is the number before the one that the partner expects next, if PartnerKnown.
+	PartnerSequence int
+	PartnerKnown    bool
+
 	Job, User, LocalAddress      string
 	TLS                          *tls.ConnectionState
 	Active, StopRequested        bool
