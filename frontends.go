@@ -11,7 +11,7 @@ import (
 )
 
 // serveClients connects the front ends to the ports.
-func (s *Server) serveClients() {
+func (s *service) serveClients() {
 	openWire := openwire.NewServer(s.core, s.log)
 	mq := svrconn.NewServer(s.core, s.log)
 	s.ports.serve(

@@ -27,7 +27,7 @@ type ports struct {
 	mu        sync.Mutex
 	listeners map[string]*socket // by LISTENER name; one may be mq itself
 	mqOpen    bool               // false once a LISTENER has adopted and closed mq
-	mqHandler service            // nil before serve
+	mqHandler handlerFor         // nil before serve
 	closed    bool
 }
 
@@ -41,6 +41,13 @@ func (s *socket) address() string {
 		return ""
 	}
 	return s.Addr().String()
+}
+
+func (s *socket) port() Port {
+	if s == nil {
+		return Off
+	}
+	return Port(s.Addr().(*net.TCPAddr).Port)
 }
 
 func (s *socket) isLoopback() bool { return s.Addr().(*net.TCPAddr).IP.IsLoopback() }
@@ -76,7 +83,7 @@ func bind(host string, port Port, setting string) (*socket, error) {
 }
 
 // serve lets clients in.
-func (p *ports) serve(mq, openWire service) {
+func (p *ports) serve(mq, openWire handlerFor) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.mqHandler = mq

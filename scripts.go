@@ -16,9 +16,14 @@ import (
 // would print. If a command fails, the rest still run and the error holds the
 // report too.
 func (s *Server) MQSC(script string) (report string, err error) {
+	svc, leave, err := s.visit(func() {})
+	if err != nil {
+		return "", err
+	}
+	defer leave()
 	var out strings.Builder
 	code := mqsc.Run(strings.NewReader(script), &out, func(commands []string) ([]mqsc.Response, error) {
-		return mqsc.Execute(s.admin, commands), nil
+		return mqsc.Execute(svc.admin, commands), nil
 	}, mqsc.Options{QMgr: s.dir.Name})
 	if code != mqsc.ExitOK {
 		return out.String(), errors.New("an MQSC command failed:\n" + out.String())
@@ -69,7 +74,7 @@ func scriptFiles(path string) (files []string, err error) {
 	return files, err
 }
 
-func (s *Server) applyScripts(scripts []script) error {
+func (s *service) applyScripts(scripts []script) error {
 	for _, script := range scripts {
 		if err := mqsc.Apply(s.admin, script.path, bytes.NewReader(script.text), s.core.Created(), s.log); err != nil {
 			return err

@@ -11,13 +11,18 @@ import (
 // frontEnd serves one connection in some protocol.
 type frontEnd func(context.Context, net.Conn, qmgr.Link)
 
-// service returns the handler for a socket that is bound to loopback, or is not.
-type service func(loopback bool) listener.Handler
+// handlerFor returns the handler for a socket that is bound to loopback, or is not.
+type handlerFor func(loopback bool) listener.Handler
 
 // secured lets each client of a front end choose TLS. Its channel says whether it must.
-func (s *Server) secured(protocol qmgr.Protocol, serve frontEnd) service {
+func (s *service) secured(protocol qmgr.Protocol, serve frontEnd) handlerFor {
 	return func(loopback bool) listener.Handler {
 		return func(ctx context.Context, conn net.Conn) {
+			leave, ok := s.visitors.enter(func() { conn.Close() })
+			if !ok {
+				return
+			}
+			defer leave()
 			client := qmgr.Client{Protocol: protocol, Link: qmgr.Link{Address: conn.RemoteAddr().String(), Loopback: loopback}}
 			if conn, ok := s.maybeHandshake(ctx, conn, &client); ok {
 				serve(ctx, conn, client.Link)
@@ -27,7 +32,7 @@ func (s *Server) secured(protocol qmgr.Protocol, serve frontEnd) service {
 }
 
 // maybeHandshake returns the connection to serve, and notes any TLS in the client's link.
-func (s *Server) maybeHandshake(ctx context.Context, conn net.Conn, client *qmgr.Client) (_ net.Conn, ok bool) {
+func (s *service) maybeHandshake(ctx context.Context, conn net.Conn, client *qmgr.Client) (_ net.Conn, ok bool) {
 	keys, channel := s.core.TLS(), ""
 	if client.Protocol == qmgr.OpenWire {
 		if channel = qmgr.OpenWireChannel; !keys.Configured() {

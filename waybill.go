@@ -13,16 +13,14 @@ import (
 	"runtime/debug"
 	"slices"
 	"strings"
+	"sync/atomic"
 
-	"github.com/waybillmq/waybill/internal/admin"
-	"github.com/waybillmq/waybill/internal/admin/pcf"
-	"github.com/waybillmq/waybill/internal/channel"
 	"github.com/waybillmq/waybill/internal/errlog"
 	"github.com/waybillmq/waybill/internal/home"
 	"github.com/waybillmq/waybill/internal/listener"
 	"github.com/waybillmq/waybill/internal/local"
 	"github.com/waybillmq/waybill/internal/qmgr"
-	"github.com/waybillmq/waybill/internal/vfs"
+	"github.com/waybillmq/waybill/internal/replica"
 )
 
 // ReadyID is the "id" of the log record that says a queue manager is ready.
@@ -57,6 +55,14 @@ type Config struct {
 	NoDevObjects bool
 	// Log, if set, gets every log record. The error log is written regardless.
 	Log *slog.Logger
+
+	// Node makes this process one member of a replicated group. Peers gives the
+	// HOST:PORT at which each member, this one too, listens for the others.
+	Node  string
+	Peers map[string]string
+	// PeerCert, PeerKey and PeerCA name the PEM files for TLS between members,
+	// which any address but loopback requires. The certificate must name the Node.
+	PeerCert, PeerKey, PeerCA string
 }
 
 // Server is a running queue manager. It is safe for concurrent use.
@@ -64,19 +70,22 @@ type Server struct {
 	dir      home.Dir
 	log      *slog.Logger
 	errorLog *slog.Logger // for what the caller is told in another way
-	core     *qmgr.Manager
-	admin    *admin.Admin
-	ports    *ports
-	channels *channel.Service
+	// The client ports' addresses, which last though a standby keeps the ports closed.
+	mqAddr, openWireAddr string
 
-	closers []func() error // run in reverse, to stop
-	stop    context.CancelFunc
-	done    chan struct{}
-	err     error // set before done closes
+	node   *replica.Node           // nil unless replicated
+	active atomic.Pointer[service] // nil on a standby
+	failed <-chan struct{}
+
+	closers
+	stop context.CancelFunc
+	done chan struct{}
+	err  error // set before done closes
 }
 
 // Start creates the queue manager if it is new, and returns when it is ready
-// for clients. The caller must Close it.
+// for clients. A member of a group returns sooner, and serves clients whenever
+// it leads. The caller must Close it.
 func Start(cfg Config) (*Server, error) {
 	stopping, stop := context.WithCancel(context.Background())
 	s := &Server{stop: stop, done: make(chan struct{})}
@@ -88,7 +97,7 @@ func Start(cfg Config) (*Server, error) {
 		defer close(s.done)
 		select {
 		case <-stopping.Done():
-		case <-s.core.Failed():
+		case <-s.failed:
 		}
 		s.err = s.release()
 	}()
@@ -142,56 +151,61 @@ func (s *Server) assemble(cfg Config) error {
 	if err != nil {
 		return err
 	}
-	if s.ports, err = bindPorts(cfg, s.log); err != nil {
-		return err
-	}
-	s.onClose(infallible(s.ports.close)) // for a start that fails before serveClients
-	if err := s.openCore(!cfg.NoDevObjects); err != nil {
-		return err
-	}
-	if s.channels, err = channel.Open(s.core, s.log); err != nil {
-		return err
-	}
-	s.onClose(infallible(s.channels.Close)) // for a start that fails before serveClients
-	s.admin = admin.New(s.core, admin.Config{Listeners: s.ports, MessageChannels: s.channels})
-	stopCommands, err := pcf.Serve(s.core, s.admin, s.log)
+	ports, err := bindPorts(cfg, s.log)
 	if err != nil {
 		return err
 	}
-	s.onClose(infallible(stopCommands))
-	if err := s.applyScripts(scripts); err != nil {
+	s.onClose(infallible(ports.close))
+	s.mqAddr, s.openWireAddr = ports.mq.address(), ports.openWire.address()
+
+	if cfg.isReplicated() {
+		return s.runAsMember(cfg, scripts, ports)
+	}
+	return s.runAlone(cfg, scripts, ports)
+}
+
+func (s *Server) runAlone(cfg Config, scripts []script, ports *ports) error {
+	config := s.coreConfig(cfg)
+	var err error
+	if config.FS, err = s.dir.SingleStore(); err != nil {
 		return err
 	}
-	if err := s.admin.StartListeners(); err != nil {
-		s.log.Error("A listener did not start.", "id", "AMQ9218E", "error", err, "action", "Mend the cause, then run START LISTENER.")
+	core, err := qmgr.Open(config)
+	if err != nil {
+		return err
 	}
-	s.serveClients()
+	s.failed = core.Failed()
+	s.onClose(func() error { return s.logEnd(cmp.Or(core.Err(), core.Close())) })
+	svc, err := s.startService(core, scripts, ports)
+	if err != nil {
+		return err
+	}
+	s.onClose(svc.release)
 	if err := s.serveTools(); err != nil {
 		return err
 	}
-	s.log.Info(fmt.Sprintf("Started queue manager '%s'.", s.dir.Name), "id", ReadyID,
-		"mq", cmp.Or(s.MQAddr(), "off"), "openwire", cmp.Or(s.OpenWireAddr(), "off"), "dir", s.dir.Path)
+	s.logReady()
 	return nil
 }
 
-func (s *Server) openCore(dev bool) error {
-	files, err := vfs.MakeDir(s.dir.Store())
-	if err != nil {
-		return err
-	}
-	if s.core, err = qmgr.Open(qmgr.Config{Name: s.dir.Name, FS: files, Logger: s.log, Dev: dev}); err != nil {
-		return err
-	}
-	s.onClose(func() error {
-		if err := cmp.Or(s.core.Err(), s.core.Close()); err != nil {
-			s.log.Error(fmt.Sprintf("Queue manager '%s' ended, as its store failed.", s.dir.Name), "id", "AMQ6119S", "error", err,
-				"action", "Mend the disk and start it again. It keeps all that it confirmed.")
-			return err
-		}
+func (s *Server) coreConfig(cfg Config) qmgr.Config {
+	return qmgr.Config{Name: s.dir.Name, Logger: s.log, Dev: !cfg.NoDevObjects}
+}
+
+func (s *Server) logReady() {
+	s.log.Info(fmt.Sprintf("Started queue manager '%s'.", s.dir.Name), "id", ReadyID,
+		"mq", cmp.Or(s.MQAddr(), "off"), "openwire", cmp.Or(s.OpenWireAddr(), "off"), "dir", s.dir.Path)
+}
+
+// logEnd logs how the queue manager ended, and returns failure.
+func (s *Server) logEnd(failure error) error {
+	if failure != nil {
+		s.log.Error(fmt.Sprintf("Queue manager '%s' ended after a failure.", s.dir.Name), "id", "AMQ6119S", "error", failure,
+			"action", "Mend the cause and start it again. It keeps all that it confirmed.")
+	} else {
 		s.log.Info(fmt.Sprintf("Queue manager '%s' ended.", s.dir.Name), "id", "AMQ8004I")
-		return nil
-	})
-	return nil
+	}
+	return failure
 }
 
 // serveTools opens the local socket. It has its own connection limit, so that
@@ -202,7 +216,7 @@ func (s *Server) serveTools() error {
 		return err
 	}
 	tools := listener.NewGroup(listener.Config{Log: s.log})
-	server := &local.Server{Core: s.core, Admin: s.admin, Stop: s.stop}
+	server := &local.Server{Visit: s.lendToTool, Node: s.node, Stop: s.stop}
 	tools.Serve(socket, listener.Endpoint{Protocol: "local", Handler: server.Serve})
 	s.onClose(func() error {
 		tools.Close()
@@ -211,7 +225,18 @@ func (s *Server) serveTools() error {
 	return nil
 }
 
-func (s *Server) onClose(closer func() error) { s.closers = append(s.closers, closer) }
+func (s *Server) lendToTool(cut func()) (local.Service, error) {
+	svc, leave, err := s.visit(cut)
+	if err != nil {
+		return local.Service{}, err
+	}
+	return local.Service{Core: svc.core, Admin: svc.admin, Leave: leave}, nil
+}
+
+// closers undo the steps of a start, in reverse.
+type closers []func() error
+
+func (c *closers) onClose(closer func() error) { *c = append(*c, closer) }
 
 func infallible(do func()) func() error {
 	return func() error {
@@ -220,8 +245,8 @@ func infallible(do func()) func() error {
 	}
 }
 
-func (s *Server) release() (err error) {
-	for _, closer := range slices.Backward(s.closers) {
+func (c *closers) release() (err error) {
+	for _, closer := range slices.Backward(*c) {
 		err = errors.Join(err, closer())
 	}
 	return err
@@ -231,10 +256,10 @@ func (s *Server) release() (err error) {
 func (s *Server) Name() string { return s.dir.Name }
 
 // MQAddr returns the host:port for IBM MQ clients, or "" if MQPort is Off.
-func (s *Server) MQAddr() string { return s.ports.mq.address() }
+func (s *Server) MQAddr() string { return s.mqAddr }
 
 // OpenWireAddr returns the host:port for ActiveMQ clients, or "" if OpenWirePort is Off.
-func (s *Server) OpenWireAddr() string { return s.ports.openWire.address() }
+func (s *Server) OpenWireAddr() string { return s.openWireAddr }
 
 // Done is closed once the queue manager has ended: through Close or endmqm, or
 // because its disk failed.

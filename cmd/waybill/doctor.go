@@ -25,17 +25,14 @@ func (a *app) doctorCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "doctor [QMGR]",
 		Short: "Say what is wrong, and which command mends it",
-		Long: "Check channels, queues, dead letters, transactions, refusals, certificates and disk space.\n" +
+		Long: "Check channels, queues, dead letters, transactions, refusals, certificates, disk space and replication.\n" +
 			"The exit code is 0 if all is well, 1 for warnings, 2 for problems, and 3 if the queue manager cannot be reached.",
 		Args: argRange(0, 1),
 		RunE: func(_ *cobra.Command, args []string) error {
-			var report doctor.Report
-			err := a.withClient(optional(args, 0), func(c *local.Client) (err error) {
-				if report, err = c.Doctor(); err != nil {
-					return err
-				}
-				return printReport(report, asJSON)
-			})
+			report, err := a.examine(optional(args, 0))
+			if err == nil {
+				err = printReport(report, asJSON)
+			}
 			switch {
 			case err != nil:
 				return withCode(exitNotExamined, err)
@@ -49,6 +46,19 @@ func (a *app) doctorCommand() *cobra.Command {
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print the findings as JSON")
 	return cmd
+}
+
+func (a *app) examine(qmgr string) (doctor.Report, error) {
+	dir, err := a.find(qmgr)
+	if err != nil {
+		return doctor.Report{}, err
+	}
+	c, err := local.DialNode(dir)
+	if err != nil {
+		return doctor.Report{}, err
+	}
+	defer c.Close()
+	return c.Doctor()
 }
 
 func printReport(report doctor.Report, asJSON bool) error {

@@ -18,9 +18,9 @@ var statusWords = map[home.Status]string{
 }
 
 type dspmqCommand struct {
-	qmgr                     string
-	fields                   []string
-	untranslated, onlyActive bool
+	qmgr                                string
+	fields                              []string
+	untranslated, onlyActive, instances bool
 }
 
 func (a *app) dspmqCommand() *cobra.Command {
@@ -29,10 +29,11 @@ func (a *app) dspmqCommand() *cobra.Command {
 	flags.StringVar(&d.qmgr, "m", "", "show only `QMGR`")
 	flags.BoolVar(&d.untranslated, "n", false, "print the values in upper case")
 	flags.BoolVar(&d.onlyActive, "a", false, "show only those that run")
+	flags.BoolVar(&d.instances, "x", false, "with -o nativeha, list every node of the group")
 	accept(flags, "the status is shown by default", []string{"s"}, nil)
-	flags.Func("o", "`FIELD` to show: status, default, standby or all; repeatable", func(field string) error {
-		if field = strings.ToLower(field); !slices.Contains([]string{"status", "default", "standby", "all"}, field) {
-			return errors.New("the fields are status, default, standby and all")
+	flags.Func("o", "`FIELD` to show: status, default, standby, nativeha or all; repeatable", func(field string) error {
+		if field = strings.ToLower(field); !slices.Contains([]string{"status", "default", "standby", "nativeha", "all"}, field) {
+			return errors.New("the fields are status, default, standby, nativeha and all")
 		}
 		d.fields = append(d.fields, field)
 		return nil
@@ -70,24 +71,36 @@ func (d *dspmqCommand) run(homePath string) error {
 			return err
 		}
 		if status == home.Running || !d.onlyActive {
-			fmt.Printf("%-57s %s\n", "QMNAME("+dir.Name+")", d.describe(status, dir.Name == h.Default()))
+			d.print(dir, status, dir.Name == h.Default())
 		}
 	}
 	return nil
 }
 
-func (d *dspmqCommand) describe(status home.Status, isDefault bool) string {
+func (d *dspmqCommand) shows(field string) bool {
+	return slices.Contains(d.fields, field) || slices.Contains(d.fields, "all") || field == "status" && d.fields == nil
+}
+
+func (d *dspmqCommand) print(dir home.Dir, status home.Status, isDefault bool) {
+	ha := findNativeHA(dir)
 	var parts []string
 	add := func(field, value string) {
-		if slices.Contains(d.fields, field) || slices.Contains(d.fields, "all") || field == "status" && d.fields == nil {
+		if d.shows(field) {
 			parts = append(parts, strings.ToUpper(field)+"("+value+")")
 		}
 	}
-	add("status", statusWords[status])
-	add("default", map[bool]string{true: "yes", false: "no"}[isDefault])
+	add("status", ha.statusWord(status))
+	add("default", yesNo(isDefault))
 	add("standby", map[bool]string{true: "Not permitted", false: "Not applicable"}[status == home.Running])
-	if d.untranslated {
-		return strings.ToUpper(strings.Join(parts, " "))
+	if slices.Contains(d.fields, "nativeha") || d.shows("nativeha") && ha.Node != "" {
+		parts = append(parts, ha.summary())
 	}
-	return strings.Join(parts, " ")
+	text := strings.Join(parts, " ")
+	if d.instances && d.shows("nativeha") {
+		text += ha.instances()
+	}
+	if d.untranslated {
+		text = strings.ToUpper(text)
+	}
+	fmt.Printf("%-57s %s\n", "QMNAME("+dir.Name+")", text)
 }

@@ -29,7 +29,7 @@ func (a *app) endmqm(name string) error {
 	if !running {
 		return exitf(exitNotRunning, "AMQ8146E: Queue manager '%s' is not running.", name)
 	}
-	c, err := local.Dial(dir, a.program)
+	c, err := local.DialNode(dir)
 	if err != nil {
 		return err
 	}

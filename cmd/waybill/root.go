@@ -50,7 +50,7 @@ func (a *app) rootCommand() *cobra.Command {
 	}
 	group(mainGroup, "Commands:",
 		a.serveCommand(), a.mqscCommand("mqsc"), a.putCommand(), a.getCommand(), a.browseCommand(), a.doctorCommand(), a.ccdtCommand(),
-		a.userCommand(), a.tokenCommand())
+		a.userCommand(), a.tokenCommand(), a.groupCommand())
 	group(choreGroup, "Chores:",
 		a.dlqCommand(), a.moveCommand(), a.purgeCommand(), a.exportCommand(), a.importCommand(),
 		a.backupCommand(), a.restoreCommand(), a.verifyCommand(), a.salvageCommand())

@@ -17,7 +17,7 @@ import (
 )
 
 func (a *app) serveCommand() *cobra.Command {
-	cfg := waybill.Config{MQPort: 1414, OpenWirePort: 61616}
+	cfg := waybill.Config{MQPort: 1414, OpenWirePort: 61616, Peers: map[string]string{}}
 	var dev bool
 	cmd := &cobra.Command{
 		Use:   "serve [QMGR]",
@@ -36,6 +36,11 @@ func (a *app) serveCommand() *cobra.Command {
 	flags.StringArrayVar(&cfg.Scripts, "mqsc", nil, "MQSC file, or folder of *.mqsc files, at `PATH` to apply on every start; repeatable")
 	flags.BoolVar(&dev, "dev", true, "give a new queue manager the developer objects, such as DEV.QUEUE.1")
 	flags.IntVar(&cfg.MaxConnections, "max-connections", listener.DefaultMaxConnections, "most network connections at once")
+	flags.StringVar(&cfg.Node, "node", "", "run as the member `NAME` of a replicated group")
+	flags.Var(peersFlag(cfg.Peers), "peers", "every member of the group, this one too, as NAME=HOST:PORT,...")
+	flags.StringVar(&cfg.PeerCert, "peer-cert", "", "PEM `FILE` with a certificate for the node's name; needed beyond loopback")
+	flags.StringVar(&cfg.PeerKey, "peer-key", "", "PEM `FILE` with that certificate's key")
+	flags.StringVar(&cfg.PeerCA, "peer-ca", "", "PEM `FILE` with the authorities that sign the members' certificates")
 	return cmd
 }
 

@@ -15,7 +15,6 @@ import (
 	"github.com/waybillmq/waybill/internal/home"
 	"github.com/waybillmq/waybill/internal/local"
 	"github.com/waybillmq/waybill/internal/qmgr"
-	"github.com/waybillmq/waybill/internal/vfs"
 )
 
 func (a *app) userCommand() *cobra.Command {
@@ -160,7 +159,7 @@ func (a *app) account(dir home.Dir, request local.AccountRequest) (result local.
 		return result, dialErr
 	}
 	defer func() { err = errors.Join(err, lock.Release()) }()
-	files, err := vfs.MakeDir(dir.Store())
+	files, err := dir.SingleStore()
 	if err != nil {
 		return result, err
 	}

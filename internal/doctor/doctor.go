@@ -95,8 +95,12 @@ func Examine(core *qmgr.Manager, channels Channels, now time.Time) Report {
 			report.Findings = append(report.Findings, f)
 		}
 	}
-	slices.SortStableFunc(report.Findings, func(a, b Finding) int { return cmp.Compare(a.Severity, b.Severity) })
-	return report
+	return report.sorted()
+}
+
+func (r Report) sorted() Report {
+	slices.SortStableFunc(r.Findings, func(a, b Finding) int { return cmp.Compare(a.Severity, b.Severity) })
+	return r
 }
 
 func (e *exam) find(f Finding) { e.findings = append(e.findings, f) }

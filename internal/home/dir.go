@@ -7,12 +7,14 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/gofrs/flock"
 
+	"github.com/waybillmq/waybill/internal/replica"
 	"github.com/waybillmq/waybill/internal/vfs"
 )
 
@@ -32,8 +34,26 @@ type Dir struct {
 // Home returns the home that the directory is in.
 func (d Dir) Home() Home { return d.home }
 
-// Store returns the directory of the journal.
-func (d Dir) Store() string { return filepath.Join(d.Path, "store") }
+// Store returns the directory of the current journal, and the name of the node
+// if that is a member of a replicated group.
+func (d Dir) Store() (path, node string, err error) {
+	volume, node, err := replica.StoreVolume(vfs.Dir(filepath.Join(d.Path, replica.GroupVolume)))
+	return filepath.Join(d.Path, volume), node, err
+}
+
+// SingleStore opens the journal's directory for use without a group, creating it if
+// need be. It refuses a member's, whose changes the other members would never see.
+func (d Dir) SingleStore() (vfs.FS, error) {
+	path, node, err := d.Store()
+	if err != nil {
+		return nil, err
+	}
+	if node != "" {
+		return nil, fmt.Errorf(`this copy of queue manager %s is node %s of a replicated group, and cannot run alone: start it with "waybill serve %[1]s --node %[2]s --peers ...". `+
+			`If most of the group is lost for good, "waybill salvage %[1]s" makes a single queue manager of it`, d.Name, node)
+	}
+	return vfs.MakeDir(path)
+}
 
 // Errors returns the directory of the error log.
 func (d Dir) Errors() string { return filepath.Join(d.Path, "errors") }
@@ -62,8 +82,10 @@ func (d Dir) StartupScripts() ([]string, error) {
 
 // Exists reports whether the queue manager has been created. One that this
 // user may not look into counts, so that using it reports the real cause.
-func (d Dir) Exists() bool {
-	_, err := os.Stat(d.Store())
+func (d Dir) Exists() bool { return d.has(replica.SingleVolume) || d.has(replica.GroupVolume) }
+
+func (d Dir) has(name string) bool {
+	_, err := os.Stat(filepath.Join(d.Path, name))
 	return err == nil || errors.Is(err, fs.ErrPermission)
 }
 
@@ -135,14 +157,27 @@ func (d Dir) Delete() error {
 	if err != nil {
 		return err
 	}
-	// Renaming the store first means that an interruption leaves no half of one.
-	doomed := d.Store() + ".deleted"
-	err = errors.Join(os.RemoveAll(doomed), os.Rename(d.Store(), doomed))
-	if err := errors.Join(err, lock.Release()); err != nil {
+	if err := errors.Join(d.discardStores(), lock.Release()); err != nil {
 		return err
 	}
 	if d.home.Default() == d.Name {
 		err = os.Remove(d.home.defaultFile())
 	}
 	return errors.Join(err, os.RemoveAll(d.Path))
+}
+
+// discardStores renames every store, and last a member's identity. An interruption
+// then leaves no half of a store, and none of a member's that could run alone.
+func (d Dir) discardStores() error {
+	entries, err := os.ReadDir(d.Path)
+	if err != nil {
+		return err
+	}
+	doomed, err := os.MkdirTemp(d.Path, "deleted")
+	for _, entry := range slices.Backward(entries) { // "store" sorts after "group"
+		if name := entry.Name(); err == nil && replica.IsVolume(name) {
+			err = os.Rename(filepath.Join(d.Path, name), filepath.Join(doomed, name))
+		}
+	}
+	return err
 }

@@ -3,6 +3,8 @@
 //
 //	HOME/default              name of the default queue manager, if one was chosen
 //	HOME/qmgrs/QM1/store/     the journal
+//	              store.N/    in its place, a member's copy of its leader's
+//	              group/      a member's identity and vote
 //	              errors/     AMQERR01.LOG and its older generations
 //	              lock, pid   held and written by the running process
 //	              mqsc-path   where its start-up scripts are, if crtmqm was told

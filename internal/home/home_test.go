@@ -28,7 +28,7 @@ func newHome(t *testing.T) home.Home {
 func create(t *testing.T, h home.Home, name string) home.Dir {
 	d, err := h.Dir(name)
 	check(t, err)
-	check(t, os.MkdirAll(d.Store(), 0o755))
+	check(t, os.MkdirAll(filepath.Join(d.Path, "store"), 0o755))
 	return d
 }
 

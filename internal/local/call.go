@@ -25,9 +25,19 @@ type job func(*session) (result any, err error)
 // jobReaders holds, by name, the function that reads each call's argument.
 var jobReaders = map[string]func(*gob.Decoder) (job, error){}
 
-// define declares a call. Its argument and result must suit encoding/gob. The
-// result reaches the client even with an error, to say how far the call got.
+// define declares a call for a tool that has connected to the queue manager.
 func define[Arg, Result any](name string, run func(*session, Arg) (Result, error)) call[Arg, Result] {
+	return defineForNode(name, func(s *session, arg Arg) (none Result, err error) {
+		if s.conn == nil {
+			return none, object.ConnectionHandleError
+		}
+		return run(s, arg)
+	})
+}
+
+// defineForNode declares a call that a standby answers too. Its argument and result must suit
+// encoding/gob. The result reaches the client even with an error, to say how far the call got.
+func defineForNode[Arg, Result any](name string, run func(*session, Arg) (Result, error)) call[Arg, Result] {
 	jobReaders[name] = func(in *gob.Decoder) (job, error) {
 		var arg Arg
 		err := in.Decode(&arg)

@@ -23,15 +23,24 @@ type Client struct {
 // Dial connects to the queue manager that runs in dir. program is the name
 // that DISPLAY CONN shows and that messages carry.
 func Dial(dir home.Dir, program string) (*Client, error) {
-	conn, err := dialSocket(dir.Socket())
+	c, err := DialNode(dir)
 	if err != nil {
-		return nil, unavailable(dir, err)
+		return nil, err
 	}
-	c := &Client{qmgr: dir.Name, conn: conn, out: gob.NewEncoder(conn), in: gob.NewDecoder(conn)}
 	if _, err := connectCall.do(c, program); err != nil {
 		return nil, errors.Join(err, c.Close())
 	}
 	return c, nil
+}
+
+// DialNode reaches the process that runs in dir, which may be a standby. The
+// client can only stop it, examine it and manage its group.
+func DialNode(dir home.Dir) (*Client, error) {
+	conn, err := dialSocket(dir.Socket())
+	if err != nil {
+		return nil, unavailable(dir, err)
+	}
+	return &Client{qmgr: dir.Name, conn: conn, out: gob.NewEncoder(conn), in: gob.NewDecoder(conn)}, nil
 }
 
 func unavailable(dir home.Dir, cause error) error {
@@ -40,6 +49,9 @@ func unavailable(dir home.Dir, cause error) error {
 	}
 	if status, _ := dir.Status(); status == home.Running {
 		return object.Errorf(object.QMgrNotAvailable, "queue manager %s is starting or stopping: %v", dir.Name, cause)
+	}
+	if _, node, _ := dir.Store(); node != "" {
+		return object.Errorf(object.QMgrNotAvailable, `node %s of queue manager %s is not running: start it with "waybill serve %[2]s --node %[1]s --peers ..."`, node, dir.Name)
 	}
 	return object.Errorf(object.QMgrNotAvailable, `queue manager %s is not running: start it with "waybill serve %[1]s"`, dir.Name)
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/waybillmq/waybill/internal/admin"
 	"github.com/waybillmq/waybill/internal/object"
 	"github.com/waybillmq/waybill/internal/qmgr"
+	"github.com/waybillmq/waybill/internal/replica"
 )
 
 // applTypeUnix is the PutApplType of messages from local tools.
@@ -19,18 +20,29 @@ const applTypeUnix = 6
 
 // Server answers local tools.
 type Server struct {
-	Core  *qmgr.Manager
-	Admin *admin.Admin
+	// Visit lends the queue manager until Leave is called, or says why this node does
+	// not serve it. It calls cut if the visitor must go and be told nothing more.
+	Visit func(cut func()) (Service, error)
+	// Node is nil unless the queue manager is replicated.
+	Node *replica.Node
 	// Stop begins the queue manager's shutdown. It must not wait for the end.
 	Stop func()
+}
+
+// Service is a queue manager, on loan.
+type Service struct {
+	Core  *qmgr.Manager
+	Admin *admin.Admin
+	Leave func()
 }
 
 // session is one tool's connection.
 type session struct {
 	*Server
-	ctx    context.Context // ends when the tool goes away
-	socket net.Conn
-	out    *gob.Encoder
+	Service                 // zero until the first visit
+	ctx     context.Context // ends when the tool goes away
+	socket  net.Conn
+	out     *gob.Encoder
 
 	conn *qmgr.Conn // nil until the tool has said who it is
 	unit *qmgr.Unit
@@ -39,6 +51,7 @@ type session struct {
 
 // Serve answers one tool until it disconnects. It is a listener.Handler.
 func (srv *Server) Serve(ctx context.Context, socket net.Conn) {
+	_ = socket.SetDeadline(time.Time{}) // it fails only if the tool is gone, which the first read finds
 	ctx, cancel := context.WithCancel(ctx)
 	s := &session{Server: srv, ctx: ctx, socket: socket, out: gob.NewEncoder(socket)}
 
@@ -63,11 +76,14 @@ func (srv *Server) Serve(ctx context.Context, socket net.Conn) {
 		if s.conn != nil {
 			s.conn.Close()
 		}
+		if s.Leave != nil {
+			s.Leave()
+		}
 	}()
 
 	for next := range jobs {
 		result, err := next(s)
-		if errors.Join(s.out.Encode(statusOf(err)), s.out.Encode(result)) != nil || s.conn == nil {
+		if errors.Join(s.out.Encode(statusOf(err)), s.out.Encode(result)) != nil {
 			return
 		}
 	}
@@ -91,9 +107,19 @@ func (s *session) progress(done int) {
 	_ = s.out.Encode(status{InProgress: true, Done: done}) // if the tool is gone, ctx says so
 }
 
-var connectCall = define("connect", func(s *session, program string) (_ nothing, err error) {
+func (s *session) visit() (err error) {
+	if s.Core == nil {
+		s.Service, err = s.Visit(func() { s.socket.Close() })
+	}
+	return err
+}
+
+var connectCall = defineForNode("connect", func(s *session, program string) (_ nothing, err error) {
 	if s.conn != nil {
 		return nothing{}, object.ConnectionHandleError
+	}
+	if err := s.visit(); err != nil {
+		return nothing{}, err
 	}
 	s.conn, err = s.Core.Connect(qmgr.Client{
 		Protocol: qmgr.Local, Application: program, ApplicationType: applTypeUnix,
@@ -103,10 +129,10 @@ var connectCall = define("connect", func(s *session, program string) (_ nothing,
 		return nothing{}, err
 	}
 	s.unit = s.conn.Begin()
-	return nothing{}, s.socket.SetDeadline(time.Time{})
+	return nothing{}, nil
 })
 
-var stopCall = define("stop", func(s *session, _ nothing) (nothing, error) {
+var stopCall = defineForNode("stop", func(s *session, _ nothing) (nothing, error) {
 	s.Stop()
 	return nothing{}, nil
 })

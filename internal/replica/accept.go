@@ -38,11 +38,16 @@ func (n *Node) answer(l *link) error {
 	if err := errors.Join(l.SetDeadline(time.Now().Add(stallTimeout+amendTimeout)), l.readJSON(&h)); err != nil {
 		return err
 	}
-	answer, e := n.vet(h), n.engine.Load()
+	e := n.engine.Load()
+	if refusal := n.authenticate(l.Conn, h, e); refusal != "" {
+		return l.sendJSON(reply{Refusal: refusal})
+	}
+	answer := n.vet(h)
 	switch {
 	case answer.Refusal != "":
 	case h.Purpose == purposeStatus:
 		answer.Status = new(n.ownView())
+		answer.HasStore, _ = n.hasSingleStore() // a store that cannot be listed founds no group either
 	case e == nil:
 		if h.Purpose != purposeJoin {
 			return errors.New("this node is between runs")
@@ -68,6 +73,28 @@ func (n *Node) answer(l *link) error {
 		return e.readMessages(l, h)
 	}
 	return l.sendJSON(answer)
+}
+
+// authenticate returns a refusal for a caller that is not the node it claims to be, or has no business here.
+func (n *Node) authenticate(conn net.Conn, h hello, e *engine) (refusal string) {
+	if err := checkCertificate(conn, h.Name); err != nil {
+		return fmt.Sprintf("the caller's certificate is not for node %s: %v", h.Name, err)
+	}
+	var r roster
+	if e != nil {
+		_, _, r = e.machine.storage.state()
+	}
+	if r.Addresses == nil {
+		r.Addresses = n.config.Peers
+	}
+	if owner := r.nameOf(h.ID); owner != "" && owner != h.Name {
+		return fmt.Sprintf("node %s calls with the id of node %s", h.Name, owner)
+	}
+	// A member that was added while this node was away is known by the group's id, which strangers are not told.
+	if group := n.self().Group; r.Addresses[h.Name] == "" && (group == "" || h.Group != group) {
+		return noPlaceFor(h.Name)
+	}
+	return ""
 }
 
 // vet refuses a caller that is not of this group, or whose disk has gone back in time.

@@ -133,7 +133,7 @@ func (n *Node) catchUp(behind behindError) error {
 	if err != nil {
 		return err
 	}
-	n.logger.Info("This node is copying the leader's store.", "id", "AMQ3202I", "leader", behind.leader, "files", len(answer.Image.Files))
+	n.logger.Info("This node is copying the leader's store.", "id", "AMQ3202I", "leader", behind.leader.name, "files", len(answer.Image.Files))
 	if err := download(l, answer.Image, dir, copied); err != nil {
 		return err
 	}

@@ -10,6 +10,7 @@ import (
 	"net"
 	"os"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -19,6 +20,9 @@ import (
 	"github.com/waybillmq/waybill/internal/vfs"
 	"github.com/waybillmq/waybill/internal/vfs/simdisk"
 )
+
+// port makes an address of a host's name.
+const port = ":1"
 
 var verbose = flag.Bool("log", false, "print the nodes' logs")
 
@@ -54,7 +58,7 @@ func newCluster(t *testing.T, seed uint64, names ...string) *cluster {
 		peers: map[string]string{}, machines: map[string]*host{}, cut: map[[2]string]bool{},
 	}
 	for _, name := range names {
-		c.peers[name] = name
+		c.peers[name] = name + port
 		c.addHost(name)
 	}
 	t.Cleanup(func() {
@@ -145,7 +149,10 @@ func (c *cluster) start(name string) {
 	var err error
 	h.node, err = Start(Config{
 		QMgr: "QM1", Name: name, Peers: maps.Clone(c.peers), Volumes: h, Listener: listener, Store: storeOptions(nil, logger),
-		Dial: func(ctx context.Context, address string) (net.Conn, error) { return c.dial(ctx, name, address) },
+		Sever: func() { h.setLeading(nil) },
+		Dial: func(ctx context.Context, _, address string) (net.Conn, error) {
+			return c.dial(ctx, name, strings.TrimSuffix(address, port))
+		},
 		Lead: func(s *store.Store) (func(), error) {
 			h.setLeading(s)
 			return func() {

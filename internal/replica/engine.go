@@ -82,6 +82,10 @@ func (n *Node) run() error {
 	e.end(e.loop())
 	n.engine.Store(nil)
 
+	if e.leadTerm.Load() != 0 {
+		n.config.Sever()
+	}
+
 	// The order keeps the store as of one applied entry for the closing checkpoint.
 	e.workers.Wait()
 	e.peers.close()
@@ -219,7 +223,7 @@ func (e *engine) receive(m *pb.Message) {
 		meta := m.GetSnapshot().GetMetadata()
 		if term, _ := e.machine.storage.Term(meta.GetIndex()); meta.GetIndex() > e.commit && term != meta.GetTerm() {
 			if current {
-				e.end(behindError{leader: e.peers.address(m.GetFrom())})
+				e.end(behindError{leader: e.peers.contact(m.GetFrom())})
 			}
 			return
 		}

@@ -38,6 +38,8 @@ type identity struct {
 	Generation int
 	// Founding is the roster with which this node began the group, if it did.
 	Founding *roster `json:",omitempty"`
+	// Lapsed means that the node gave up its place in a group, and may only join one.
+	Lapsed bool `json:",omitempty"`
 	// Tainted means that the store was copied with damage in it, so copying again would not help.
 	Tainted bool `json:",omitempty"`
 
@@ -159,17 +161,26 @@ func (n *Node) unusedGeneration() (int, error) {
 	}
 }
 
-// startAfresh gives up the node's place in the group, and leaves its store where
-// it is for a person to look at. The node then joins again as a learner.
-func (n *Node) startAfresh(cause error) error {
-	generation, err := n.unusedGeneration()
-	if err != nil {
-		return err
+// hasSingleStore reports whether the node is in no group and has a queue manager's data.
+func (n *Node) hasSingleStore() (bool, error) {
+	if self := n.self(); self.isMember() || self.Lapsed {
+		return false, nil
 	}
+	dir, err := n.config.Volumes.Open(SingleVolume)
+	if err != nil {
+		return false, err
+	}
+	files, err := dir.List()
+	return len(files) > 0, err
+}
+
+// startAfresh gives up the node's place in the group, and leaves its store where
+// it is for a person to look at, or to salvage. The node then joins again as a learner.
+func (n *Node) startAfresh(cause error) error {
 	n.logger.Error("This node's data cannot be relied on, so it will join its group again and copy the leader's.",
 		"id", "AMQ3224E", "explanation", cause,
 		"action", fmt.Sprintf("Check the disk. Once 'waybill group status' shows every node in step, delete the directory %s.", volume(n.self().Generation)))
 	return n.changeIdentity(func(id *identity) {
-		*id = identity{Name: n.config.Name, ID: newNodeID(), Generation: generation, Starts: 1}
+		*id = identity{Name: n.config.Name, ID: newNodeID(), Generation: id.Generation, Lapsed: true, Starts: 1}
 	})
 }

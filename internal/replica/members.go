@@ -58,23 +58,30 @@ type admissions struct {
 // The other nodes of Config.Peers join by themselves.
 func (n *Node) Init(ctx context.Context) error {
 	self := n.self()
-	if self.isMember() || self.Generation != 0 {
+	if self.isMember() || self.Lapsed {
 		return errors.New("this node already belongs to a group; 'group init' is run only once, on one node")
+	}
+	hasStore, err := n.hasSingleStore()
+	if err != nil {
+		return err
 	}
 	for name, address := range n.config.Peers {
 		if name == self.Name {
 			continue
 		}
 		// A node that cannot be asked might hold a group, and two would part for good.
-		reply, err := n.call(ctx, address, hello{Purpose: purposeStatus})
+		reply, err := n.call(ctx, contact{name, address}, hello{Purpose: purposeStatus})
 		if err != nil {
 			return fmt.Errorf("start node %s first: it does not answer at %s: %w", name, address, err)
 		}
 		if reply.Group != "" {
 			return fmt.Errorf("node %s already belongs to a group, which this node will join by itself", name)
 		}
+		if reply.HasStore && !hasStore {
+			return fmt.Errorf("node %s has a queue manager's data, which a group founded here would lack: run 'group init' there", name)
+		}
 	}
-	err := n.changeIdentity(func(id *identity) {
+	err = n.changeIdentity(func(id *identity) {
 		if !id.isMember() {
 			id.Group, id.Term, id.Starts = rand.Text(), founded.Term, 1
 			id.Founding = &roster{Addresses: n.config.Peers, IDs: map[string]nodeID{id.Name: id.ID}}
@@ -102,7 +109,7 @@ func (n *Node) apply(ctx context.Context, addresses map[string]string) (reply, b
 		if name == n.config.Name {
 			continue
 		}
-		answer, err := n.call(ctx, addresses[name], hello{Purpose: purposeJoin})
+		answer, err := n.call(ctx, contact{name, addresses[name]}, hello{Purpose: purposeJoin})
 		if answer.Admitted || answer.Stale {
 			return answer, true
 		}
@@ -158,7 +165,7 @@ func (e *engine) consider(h hello) (answer reply) {
 	switch _, wanted := r.Addresses[h.Name]; {
 	case e.raft.BasicStatus().RaftState != raft.StateLeader:
 	case !wanted || h.Name == e.id.Name:
-		answer.Refusal = fmt.Sprintf("the group has no place for node %s; 'waybill group add %[1]s=HOST:PORT' makes one", h.Name)
+		answer.Refusal = noPlaceFor(h.Name)
 	case slices.Contains(r.Retired, h.ID):
 		answer.Stale = true
 	default:
@@ -168,6 +175,10 @@ func (e *engine) consider(h hello) (answer reply) {
 		e.applicants[h.Name], answer.Admitted = h.ID, true
 	}
 	return answer
+}
+
+func noPlaceFor(name string) string {
+	return fmt.Sprintf("the group has no place for node %s; 'waybill group add %[1]s=HOST:PORT' makes one", name)
 }
 
 // reconcile takes the next step towards a group in which every wanted node votes.
@@ -244,22 +255,27 @@ func (e *engine) applyMembers(entry *pb.Entry) error {
 
 // Add makes a place in the group for a node, which takes it when it is started.
 func (n *Node) Add(ctx context.Context, name, address string) error {
+	if err := checkPeer(name, address); err != nil {
+		return err
+	}
 	return n.amend(ctx, hello{Purpose: purposeAmend, Subject: name, SubjectAddress: address})
 }
 
 // Remove takes a node out of the group for good.
 func (n *Node) Remove(ctx context.Context, name string) error {
+	if !slices.ContainsFunc(n.ownView().Members, func(m Member) bool { return m.Name == name }) {
+		return fmt.Errorf("the group has no node %s", name)
+	}
 	return n.amend(ctx, hello{Purpose: purposeAmend, Subject: name})
 }
 
 // amend sends a change of the roster to the leader, which may be this node.
 func (n *Node) amend(ctx context.Context, request hello) error {
-	status := n.Status(ctx)
-	i := slices.IndexFunc(status.Members, func(m Member) bool { return m.Role == Leader })
-	if i < 0 {
+	leader, found := n.Status(ctx).Leader()
+	if !found {
 		return errors.New("the group has no leader, so its members cannot change")
 	}
-	_, err := n.call(ctx, status.Members[i].Address, request)
+	_, err := n.call(ctx, contact{leader.Name, leader.Address}, request)
 	return err
 }
 
@@ -268,8 +284,11 @@ func (e *engine) amendRoster(ctx context.Context, name, address string) error {
 	for {
 		var done bool
 		var refusal error
-		if err := e.ask(func() { done, refusal = e.tryAmend(name, address) }); err != nil || done || refusal != nil {
-			return errors.Join(err, refusal)
+		if err := e.ask(func() { done, refusal = e.tryAmend(name, address) }); err != nil {
+			return err
+		}
+		if done || refusal != nil {
+			return refusal
 		}
 		select {
 		case <-time.After(tick):
@@ -289,6 +308,8 @@ func (e *engine) tryAmend(name, address string) (done bool, refusal error) {
 		return false, fmt.Errorf("node %s is the leader: stop it, which hands over the lead, and then remove it", name)
 	case address == "" && slices.Contains(members.Voters, id) && !e.hasQuorumWithout(id, members.Voters):
 		return false, fmt.Errorf("without node %s, too few of the others are running to carry on", name)
+	case r.Addresses[name] == "" && len(members.Voters) <= (len(r.Addresses)+1)/2:
+		return false, errors.New("too many places in the group are empty: first start those nodes, or remove them")
 	case !e.mayChangeMembers():
 		return false, nil
 	}

@@ -26,7 +26,7 @@ type peer struct {
 	// heard is when its last message came, in Unix nanoseconds.
 	heard atomic.Int64
 	// What it said of itself, for a node that the roster does not have yet.
-	name, address string
+	claimed contact
 }
 
 func newPeers(e *engine) *peers { return &peers{engine: e, byID: map[nodeID]*peer{}} }
@@ -50,22 +50,22 @@ func (ps *peers) introduce(h hello) *peer {
 	ps.mu.Lock()
 	defer ps.mu.Unlock()
 	p := ps.get(h.ID)
-	p.name, p.address = h.Name, h.Address
+	p.claimed = contact{h.Name, h.Address}
 	return p
 }
 
-func (ps *peers) address(id nodeID) string {
+func (ps *peers) contact(id nodeID) contact {
 	_, _, r := ps.engine.machine.storage.state()
 	addresses := ps.engine.addresses()
 	ps.mu.Lock()
 	defer ps.mu.Unlock()
 	p := ps.get(id)
-	for _, name := range []string{r.nameOf(id), p.name} {
+	for _, name := range []string{r.nameOf(id), p.claimed.name} {
 		if address := addresses[name]; address != "" {
-			return address
+			return contact{name, address}
 		}
 	}
-	return p.address
+	return p.claimed
 }
 
 // heardLately reports whether a node has spoken within an election timeout.
@@ -103,12 +103,12 @@ func (ps *peers) stream(id nodeID, queue chan *pb.Message) {
 	for {
 		select {
 		case first := <-queue:
-			address := ps.address(id)
-			l, answer, err := e.node.open(e.ctx, address, hello{Purpose: purposeRaft})
+			to := ps.contact(id)
+			l, answer, err := e.node.open(e.ctx, to, hello{Purpose: purposeRaft})
 			if answer.Stale {
 				e.end(unfitError{errors.New("another node has seen this one in a later state: the data is an old copy")})
 			}
-			if e.node.noteRefusal(address, err); err == nil {
+			if e.node.noteRefusal(to.name, err); err == nil {
 				ps.pump(l, first, queue)
 				l.Close()
 			}

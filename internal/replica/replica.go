@@ -31,15 +31,18 @@ type Config struct {
 	// overrides the one that the group has recorded.
 	Peers   map[string]string
 	Volumes Volumes
-	// Listener takes the other members' connections, and Dial makes ours. Both are
-	// responsible for TLS. The node closes the listener.
+	// Listener takes the other members' connections, and Dial makes ours; see Network.
+	// The node closes the listener.
 	Listener net.Listener
-	Dial     func(ctx context.Context, address string) (net.Conn, error)
+	Dial     func(ctx context.Context, name, address string) (net.Conn, error)
 	// Store is how to open the store, except for its directory.
 	Store store.Options
 	// Lead is called with the store, which has begun, each time this node becomes the
 	// leader. stop must end all use of the store and close it. If Lead fails, the node ends.
 	Lead func(*store.Store) (stop func(), err error)
+	// Sever is called when the lead is over, before the commits under way are failed.
+	// The next leader may yet complete them, so it must cut off all who await an answer.
+	Sever func()
 }
 
 // Volumes are the directories of one queue manager.
@@ -122,7 +125,7 @@ func (e unfitError) Error() string { return e.cause.Error() }
 
 // behindError ends a run that only a copy of the leader's store can bring up to date.
 type behindError struct {
-	leader string  // its address
+	leader contact
 	last   entryID // the end of our own log
 }
 
@@ -150,7 +153,7 @@ func (n *Node) afterRun(end error) error {
 	if behind, ok := errors.AsType[behindError](end); ok {
 		n.activity.Store(CatchingUp)
 		if err := n.catchUp(behind); err != nil && n.ctx.Err() == nil {
-			n.logger.Warn("could not copy the leader's store, and will try again", "leader", behind.leader, "error", err)
+			n.logger.Warn("could not copy the leader's store, and will try again", "leader", behind.leader.name, "error", err)
 			n.pause(retryEvery)
 		}
 		return nil

@@ -298,9 +298,9 @@ func TestMembersAreAddedAndRemoved(t *testing.T) {
 		c.putRange(1, 50)
 		leaving := c.follower()
 		c.addHost("d")
-		c.peers["d"] = "d"
+		c.peers["d"] = "d" + port
 		c.start("d")
-		c.must(c.host(leaving).node.Add(c.t.Context(), "d", "d"))
+		c.must(c.host(leaving).node.Add(c.t.Context(), "d", "d"+port))
 		c.awaitWhole(4)
 
 		leader, _ := c.awaitLeader()

@@ -31,11 +31,52 @@ const (
 
 // Status is the group as one node finds it.
 type Status struct {
+	QMgr string
 	// Node is the one that was asked.
 	Node string
 	// Serving means that a leader has a majority and takes clients.
 	Serving bool
 	Members []Member
+}
+
+// Leader returns the member that leads. Of two that say so, one has yet to learn of the other's later term.
+func (s Status) Leader() (leader Member, found bool) {
+	for _, member := range s.Members {
+		if member.Role == Leader && member.Term >= leader.Term {
+			leader, found = member, true
+		}
+	}
+	return leader, found
+}
+
+// Voters returns how many of the members that answered can vote.
+func (s Status) Voters() (n int) {
+	for _, member := range s.Members {
+		if member.Role == Leader || member.Role == Standby {
+			n++
+		}
+	}
+	return n
+}
+
+// Verdict says in a sentence or two who serves, or why nobody does.
+func (s Status) Verdict() string {
+	leader, _ := s.Leader()
+	switch {
+	case s.Serving:
+		return fmt.Sprintf("Node %s leads, at %s. %d of %d nodes vote.", leader.Name, leader.Address, s.Voters(), len(s.Members))
+	case !slices.ContainsFunc(s.Members, func(m Member) bool { return m.Role != Waiting && m.Role != Unreachable }):
+		return "No node that answers is in a group. If this queue manager never had one, run 'waybill group init' at one node."
+	case s.Voters() <= len(s.Members)/2:
+		return fmt.Sprintf("The group has no quorum: %d of %d nodes can vote, and it needs %d.", s.Voters(), len(s.Members), len(s.Members)/2+1)
+	}
+	return "The group is choosing a leader."
+}
+
+// InStep reports whether the member votes, and lags by no more than the entries of a busy moment.
+func (m Member) InStep() bool {
+	const busyMoment = 1000
+	return (m.Role == Leader || m.Role == Standby) && m.Lag <= busyMoment
 }
 
 // Member is one node of a group.
@@ -51,7 +92,7 @@ type Member struct {
 
 // ownView lists every node's address, and the state of this one alone.
 func (n *Node) ownView() Status {
-	status := Status{Node: n.config.Name}
+	status := Status{QMgr: n.config.QMgr, Node: n.config.Name}
 	own, addresses := Member{Role: n.activity.Load().(Role), Term: n.self().Term}, n.config.Peers
 	if e := n.engine.Load(); e != nil {
 		var state raft.BasicStatus
@@ -105,7 +146,7 @@ func (n *Node) Status(ctx context.Context) Status {
 }
 
 func (n *Node) askAbout(ctx context.Context, member *Member) (serving bool) {
-	answer, err := n.call(ctx, member.Address, hello{Purpose: purposeStatus})
+	answer, err := n.call(ctx, contact{member.Name, member.Address}, hello{Purpose: purposeStatus})
 	if err == nil && (answer.Status == nil || answer.Status.Node != member.Name) {
 		err = fmt.Errorf("the node at %s is not %s", member.Address, member.Name)
 	}

@@ -57,8 +57,10 @@ type reply struct {
 	Refusal string
 	// Admitted is a leader's answer to a join. Stale tells the caller that its data is an old copy.
 	Admitted, Stale bool
-	Status          *Status
-	Image           *imageList
+	// HasStore says that a node outside any group has a single queue manager's data.
+	HasStore bool
+	Status   *Status
+	Image    *imageList
 }
 
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
@@ -141,8 +143,11 @@ type refusalError string
 
 func (e refusalError) Error() string { return string(e) }
 
+// contact is how to reach a node.
+type contact struct{ name, address string }
+
 // open calls a node and exchanges hello and reply. The link lasts until ctx ends.
-func (n *Node) open(ctx context.Context, address string, h hello) (*link, reply, error) {
+func (n *Node) open(ctx context.Context, to contact, h hello) (*link, reply, error) {
 	n.mu.Lock()
 	h.Group, h.Name, h.ID, h.Life = n.identity.Group, n.identity.Name, n.identity.ID, n.life
 	n.mu.Unlock()
@@ -150,7 +155,7 @@ func (n *Node) open(ctx context.Context, address string, h hello) (*link, reply,
 
 	dialing, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
-	conn, err := n.config.Dial(dialing, address)
+	conn, err := n.config.Dial(dialing, to.name, to.address)
 	if err != nil {
 		return nil, reply{}, err
 	}
@@ -174,8 +179,8 @@ func (n *Node) open(ctx context.Context, address string, h hello) (*link, reply,
 }
 
 // call is open for a purpose that ends with the reply.
-func (n *Node) call(ctx context.Context, address string, h hello) (reply, error) {
-	l, answer, err := n.open(ctx, address, h)
+func (n *Node) call(ctx context.Context, to contact, h hello) (reply, error) {
+	l, answer, err := n.open(ctx, to, h)
 	if err == nil {
 		l.Close()
 	}
@@ -185,7 +190,7 @@ func (n *Node) call(ctx context.Context, address string, h hello) (reply, error)
 // noteRefusal logs why a node that is running would not talk to this one, when that is news.
 func (n *Node) noteRefusal(peer string, err error) {
 	var text string
-	if _, unreachable := errors.AsType[*net.OpError](err); err != nil && !unreachable && !errors.Is(err, io.EOF) && n.ctx.Err() == nil {
+	if _, refused := errors.AsType[refusalError](err); refused || isTLSFailure(err) {
 		text = err.Error()
 	}
 	if previous, _ := n.refusals.Swap(peer, text); text != "" && previous != text {

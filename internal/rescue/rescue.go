@@ -42,9 +42,9 @@ func whileLocked(dir home.Dir, do func(current string) error) error {
 	if err != nil {
 		return err
 	}
-	volume, _, err := replica.StoreVolume(vfs.Dir(filepath.Join(dir.Path, replica.GroupVolume)))
+	current, _, err := dir.Store()
 	if err == nil {
-		err = do(filepath.Join(dir.Path, volume))
+		err = do(current)
 	}
 	return errors.Join(err, lock.Release())
 }
