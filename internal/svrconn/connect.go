@@ -76,7 +76,7 @@ func (s *socket) admit(connect *mqwire.Connect, credentials mqwire.Credentials) 
 		Protocol: qmgr.MQ, Link: s.link, Channel: s.terms.Channel,
 		User: credentials.User, Password: credentials.Password,
 		Application: connect.ApplName, ApplicationType: connect.ApplType,
-		Stop: func() { s.conn.Close() }, Traffic: s.traffic,
+		Stop: s.conn.stop, Traffic: s.traffic,
 	})
 }
 

@@ -120,6 +120,7 @@ func (g *getter) serve() {
 			}
 			return
 		case g.has(mqwire.GetUnmarkedOnly) && d != g.locked && g.has(mqwire.GetBrowse) && g.marks.has(d):
+			// The browse goes on to the next.
 		default:
 			g.deliver(d)
 		}
@@ -204,8 +205,8 @@ func (g *getter) deliver(d *qmgr.Delivery) {
 		g.fail(err)
 		return
 	}
-	if ahead {
-		g.noteAhead(out)
+	if g.want.Flags&mqwire.InTransaction != 0 && !ahead {
+		g.v.listeners.busy = g
 	}
 	g.respond(out)
 }
@@ -221,6 +222,9 @@ func (g *getter) consume(d *qmgr.Delivery, out *mqwire.AsyncMessage, syncpoint b
 		}
 		if syncpoint {
 			v.core.Seen(d)
+			if v.socket.isJMS && !g.forListener() && !g.has(mqwire.GetSyncpoint) {
+				v.awaitsAutoAck = g
+			}
 		} else {
 			unit.CommitThen(v.await(func(err error) {
 				if err != nil {
@@ -256,6 +260,10 @@ func (g *getter) stop() {
 func (g *getter) close() {
 	g.stop()
 	g.source.close()
-	g.v.listeners.release(g)
-	g.v.serveListeners()
+	g.v.listeners.leaveLine(g)
+	// A JMS receive that was interrupted leaves its request standing, and closing
+	// discards what came for it. A later commit must not consume that unseen.
+	if g.v.awaitsAutoAck == g && g.v.local.Size() == 1 {
+		g.v.finishLocal(false, &mqwire.Call{})
+	}
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"net"
+	"strings"
 	"time"
 
 	"github.com/waybillmq/waybill/internal/mqwire"
@@ -41,6 +42,7 @@ func (s *socket) negotiate(segment *mqwire.Segment) error {
 	if terms.Objections != 0 || terms.Refused != 0 {
 		flags = mqwire.FlagError
 	} else {
+		s.isJMS = strings.HasPrefix(proposal.Product, "MQJM")
 		s.agree(&terms, channel)
 	}
 	s.out.Send(answer(segment.Header, mqwire.TypeInitialData, flags), &terms)

@@ -51,13 +51,7 @@ func (g *getter) propertyChoice() message.PropertyChoice {
 		return message.NoProperties
 	case g.has(mqwire.GetPropertiesCompatible):
 		return message.CompatProperties
-	}
-	switch g.h.target.Definition().Int(object.PropertyControl) {
-	case object.PropertiesNone:
-		return message.NoProperties
-	case object.PropertiesCompat:
-		return message.CompatProperties
 	default:
-		return message.AllProperties
+		return g.h.target.PropertyChoice()
 	}
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/waybillmq/waybill/internal/mqwire"
 	"github.com/waybillmq/waybill/internal/object"
+	"github.com/waybillmq/waybill/message"
 )
 
 // request handles the way in which clients get on a shared connection: they ask
@@ -70,8 +71,8 @@ func (g *getter) push(out *mqwire.AsyncMessage) {
 	if g.index == 1 {
 		out.ResolvedName, _ = g.h.target.Resolved()
 	}
-	if g.forListener() && g.aheadBytes == 0 {
-		v.listeners.busy = g
+	if g.want.ReadAhead != 0 {
+		g.aheadBytes += message.MQMDLen2 + out.Data.Len()
 	}
 	v.send(v.header(mqwire.TypeAsyncMessage, mqwire.AsyncRequest), out)
 }
@@ -97,6 +98,10 @@ func (l *listeners) release(g *getter) {
 	if l.busy == g {
 		l.busy = nil
 	}
+	l.leaveLine(g)
+}
+
+func (l *listeners) leaveLine(g *getter) {
 	l.line = slices.DeleteFunc(l.line, func(other *getter) bool { return other == g })
 }
 

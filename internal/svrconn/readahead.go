@@ -1,9 +1,6 @@
 package svrconn
 
-import (
-	"github.com/waybillmq/waybill/internal/mqwire"
-	"github.com/waybillmq/waybill/message"
-)
+import "github.com/waybillmq/waybill/internal/mqwire"
 
 // maxWindow bounds the bytes that a client may have read ahead on one handle.
 const maxWindow = 1 << 20
@@ -14,15 +11,11 @@ const maxWindow = 1 << 20
 type readAhead struct {
 	// window is the bytes that may be out at once. It is 0 when not streaming.
 	window int
-	// aheadBytes were streamed and are not yet reported as taken.
+	// aheadBytes were sent, streamed or not, and are not yet reported as taken.
 	aheadBytes int
 }
 
 func (r *readAhead) hasRoomAhead() bool { return r.aheadBytes < r.window }
-
-func (r *readAhead) noteAhead(out *mqwire.AsyncMessage) {
-	r.aheadBytes += message.MQMDLen2 + out.Data.Len()
-}
 
 // renewWindow applies what a request reports as taken, and what it wants next.
 func (r *readAhead) renewWindow(request *mqwire.Request) {

@@ -32,6 +32,8 @@ type socket struct {
 	release func()
 	// terms is nil until the ends have agreed.
 	terms *mqwire.InitialData
+	// isJMS tells the JMS client from those that give the application the MQI.
+	isJMS bool
 	// admitted says that a client has connected, and connecting is one being checked.
 	admitted   bool
 	connecting *conversation
@@ -135,7 +137,7 @@ func (s *socket) report(err error) {
 		s.logger.Warn("Ended an MQ connection that answered no heartbeat", "id", "AMQ9259E")
 	case s.conn.idled.Load():
 		s.logger.Info("Ended an MQ connection that made no call for the channel's DISCINT", "id", "AMQ9545I")
-	case errors.Is(err, errRefused), errors.Is(err, net.ErrClosed):
+	case errors.Is(err, errRefused), errors.Is(err, net.ErrClosed), s.conn.stopped.Load():
 	case connected:
 		s.logger.Warn("An MQ client went away without disconnecting; its uncommitted work is backed out", "id", "AMQ9209E", "cause", err)
 	case !errors.Is(err, io.EOF):

@@ -10,6 +10,7 @@ import (
 
 	"github.com/waybillmq/waybill/internal/mqwire"
 	"github.com/waybillmq/waybill/internal/object"
+	"github.com/waybillmq/waybill/message"
 )
 
 func TestCounterOfferLowersTheLevelAndDeclinesCompression(t *testing.T) {
@@ -131,7 +132,8 @@ func TestRequestThatHasLapsedTakesNothing(t *testing.T) {
 }
 
 func TestListenersTakeTurnsAndWaitForEachCallback(t *testing.T) {
-	c := newFixture(t).connect(t)
+	f := newFixture(t)
+	c := f.connect(t)
 	first, second := c.open(queue), c.open("DEV.QUEUE.2")
 	c.put(first, 0, "a1", "a2")
 	c.put(second, 0, "b1")
@@ -152,6 +154,40 @@ func TestListenersTakeTurnsAndWaitForEachCallback(t *testing.T) {
 		c.succeed(mqwire.TypeCommit, 0)
 		listen(turn.h)
 	}
+
+	// A callback that closes its own handle has still to commit.
+	sender := f.connect(t)
+	sender.put(sender.open(queue), 0, "a3")
+	c.expectMessage("a3", 0)
+	c.put(second, 0, "b2")
+	c.send(mqwire.TypeClose, 0, &mqwire.Call{Handle: first}, new(mqwire.CloseOptions))
+	c.expect(mqwire.TypeClose.Reply())
+	c.succeed(mqwire.TypeCommit, 0)
+	note(mqwire.NoteTransactionAllowed, c.globalIndex)
+	c.expectMessage("b2", 0)
+}
+
+func TestPersistentMessageWaitsUntilAllReadAheadIsTaken(t *testing.T) {
+	c := newFixture(t).connect(t)
+	h := c.open(queue)
+	transient := putBody("b", 0)
+	transient.MD.Persistence = message.NotPersistent
+	c.put(h, 0, "a")
+	c.succeed(mqwire.TypePut, h, transient)
+	c.put(h, 0, "c")
+	readAhead := func(taken int32) {
+		request := requestBody(h, mqwire.GetSyncpointIfPersistent, mqwire.ForGet)
+		request.ReadAhead, request.WantedBytes = 1, 100_000
+		request.GlobalIndex, request.ReceivedBytes = c.globalIndex, taken*(message.MQMDLen2+1)
+		c.send(mqwire.TypeRequest, 0, request)
+	}
+	readAhead(0)
+	c.expectMessage("a", 0)
+	c.expectMessage("b", 0)
+	readAhead(1)
+	c.succeed(mqwire.TypeCommit, 0) // a reply, and no message before it
+	readAhead(1)
+	c.expectMessage("c", 0)
 }
 
 func TestStatWaitsForAsynchronousPuts(t *testing.T) {
@@ -167,6 +203,15 @@ func TestStatWaitsForAsynchronousPuts(t *testing.T) {
 		t.Errorf("got %+v", stat)
 	}
 	f.expectLog(t, "MQRC_Q_FULL")
+}
+
+func TestStoppedConnectionEnds(t *testing.T) {
+	f := newFixture(t)
+	c := f.dial(t).negotiate()
+	var connect mqwire.Connect
+	c.succeed(mqwire.TypeConnect, 0, &connect)
+	must(t, f.manager.StopConnection(connect.ID))
+	c.awaitEnd()
 }
 
 func TestSilentClientIsAskedAndThenDropped(t *testing.T) {

@@ -13,15 +13,24 @@ import (
 type watchedConn struct {
 	net.Conn
 	alive atomic.Bool
-	// timedOut and idled say why the server closed it.
-	timedOut, idled atomic.Bool
+	// These say why the server ended it.
+	timedOut, idled, stopped atomic.Bool
 
 	reads, bytesRead     atomic.Int64
 	writes, bytesWritten atomic.Int64
 	calls, lastCallNanos atomic.Int64
 }
 
+// stop ends all traffic at once. Close could wait, since TLS says goodbye first.
+func (c *watchedConn) stop() {
+	c.stopped.Store(true)
+	_ = c.SetDeadline(time.Unix(1, 0)) // fails only on a closed connection
+}
+
 func (c *watchedConn) Read(p []byte) (int, error) {
+	if c.stopped.Load() {
+		return 0, net.ErrClosed
+	}
 	n, err := c.Conn.Read(p)
 	c.reads.Add(1)
 	c.bytesRead.Add(int64(n))
@@ -30,6 +39,9 @@ func (c *watchedConn) Read(p []byte) (int, error) {
 }
 
 func (c *watchedConn) Write(p []byte) (int, error) {
+	if c.stopped.Load() {
+		return 0, net.ErrClosed
+	}
 	n, err := c.Conn.Write(p)
 	c.writes.Add(1)
 	c.bytesWritten.Add(int64(n))

@@ -13,6 +13,8 @@ type transaction struct {
 	local  *qmgr.Unit
 	// branch, between an XA start and its end, stands in for local.
 	branch *qmgr.Unit
+	// awaitsAutoAck has sent a message that the JMS client commits as receive returns it.
+	awaitsAutoAck *getter
 	// unscanned is what remains of an XA recovery scan.
 	unscanned []qmgr.XID
 	// doomed says that an asynchronous put under syncpoint has failed.
@@ -46,7 +48,7 @@ func (v *conversation) finishLocal(commit bool, reply *mqwire.Call) {
 			*position = before
 		}
 	}
-	v.doomed, v.groupsBefore = false, nil
+	v.doomed, v.groupsBefore, v.awaitsAutoAck = false, nil, nil
 }
 
 func (v *conversation) commit(segment *mqwire.Segment) error  { return v.syncpoint(segment, true) }

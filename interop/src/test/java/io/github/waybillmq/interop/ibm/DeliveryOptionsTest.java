@@ -25,6 +25,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
@@ -310,6 +311,47 @@ class DeliveryOptionsTest extends IbmTest {
         }
         assertEquals(count, texts.size());
         expectOnly(queue);
+    }
+
+    @Test
+    void interruptedReceiveLosesNoMessage() throws Exception {
+        // The client takes the interruption for a broken connection, so no other test may share its socket.
+        Connection connection = connect(factoryOnChannel(""));
+        Queue queue = newQueue();
+        Session session = session(connection, Session.AUTO_ACKNOWLEDGE);
+        MessageConsumer consumer = session.createConsumer(queue);
+        FutureTask<Message> receiving = new FutureTask<>(consumer::receive);
+        Thread receiver = new Thread(receiving);
+        receiver.start();
+        Await.until("the receive waits", () -> Set.of(Thread.State.WAITING, Thread.State.TIMED_WAITING).contains(receiver.getState()));
+        receiver.interrupt();
+        assertThrows(ExecutionException.class, receiving::get);
+        put(queue, "a");
+        Await.until("the abandoned request has drawn the message", () -> server.depth(baseName(queue)) == 0);
+        session.close();
+        expectOnly(queue, "a");
+    }
+
+    @Test
+    void listenersThatCloseThemselvesAllRun() throws Exception {
+        Connection connection = closeLater(client().factory(server).createConnection());
+        Session session = session(connection, Session.AUTO_ACKNOWLEDGE);
+        BlockingQueue<FutureTask<Void>> closes = new LinkedBlockingQueue<>();
+        for (Queue queue : List.of(newQueue(), newQueue())) {
+            put(queue, "a");
+            MessageConsumer consumer = session.createConsumer(queue);
+            FutureTask<Void> close = new FutureTask<>(() -> {
+                consumer.close();
+                return null;
+            });
+            consumer.setMessageListener(message -> {
+                close.run();
+                closes.add(close);
+            });
+        }
+        connection.start();
+        Await.next(closes).get();
+        Await.next(closes).get();
     }
 
     private static void acknowledge(Message message) {
