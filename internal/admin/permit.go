@@ -89,23 +89,19 @@ func (a *Admin) permit(who qmgr.Identity, c *Command) error {
 	if err := need(verbRights[c.Spec.Verb], class, name); err != nil || !c.Spec.sets {
 		return err
 	}
-	old, exists := a.core.Lookup(c.Type.Namespace(), a.nameOf(c))
-	changed := c.applyTo(old)
+	old, err := lookup(a.core, a.nameOf(c), c.Type)
+	source := old
 	if c.Spec.defines {
-		source, err := pattern(a.core, c)
 		if err != nil {
-			return err
-		}
-		if err := need(auth.Create, class, name); err != nil {
-			return err
-		}
-		if changed = c.applyTo(source); !exists {
 			old = object.New(c.Type, name)
 		}
-	} else if !exists {
-		return nil // the command will say so
+		source, err = pattern(a.core, c)
+		err = cmp.Or(need(auth.Create, class, name), err)
 	}
-	return a.permitSettings(who, old, changed)
+	if err != nil {
+		return err
+	}
+	return a.permitSettings(who, old, c.applyTo(source))
 }
 
 func (a *Admin) permitEach(who qmgr.Identity, c *Command) error {

@@ -1,6 +1,7 @@
 package qmgr
 
 import (
+	"cmp"
 	"maps"
 	"sync"
 
@@ -12,11 +13,12 @@ import (
 
 // deadLetterScreen hides the dead letters that a user could not have read where
 // they were meant to go. It runs under the queue's lock, so it has its own copy
-// of the topic objects.
+// of the topic objects and of where aliases lead.
 type deadLetterScreen struct {
 	selector store.Selector // the consumer's own, if any
 	rights   rightsOf
 	topics   map[string]*managed
+	targets  map[string]string // by alias
 
 	mu       sync.Mutex
 	verdicts map[message.Destination]bool
@@ -26,16 +28,24 @@ type deadLetterScreen struct {
 // A record that names the dead-letter queue itself gives all of it.
 func (h *Handle) screened(selector store.Selector) store.Selector {
 	m, name := h.conn.manager, h.queue.name
-	if name != ActiveMQDeadLetters && name != m.Definition().Text(object.DeadLetterQueue) {
+	deadLetters, _ := m.Lookup(object.Queues, m.Definition().Text(object.DeadLetterQueue))
+	if name != ActiveMQDeadLetters && name != deadLetters.Name && name != deadLetters.Text(object.Target) {
 		return selector
 	}
 	rights := h.conn.rights()
 	if rights.policy.Authority(rights.user, auth.Queue, name).ByName&(auth.Get|auth.Browse) != 0 {
 		return selector
 	}
+	s := &deadLetterScreen{selector: selector, rights: rights, targets: map[string]string{}, verdicts: map[message.Destination]bool{}}
 	m.mu.RLock()
 	defer m.mu.RUnlock()
-	return &deadLetterScreen{selector: selector, rights: rights, topics: maps.Clone(m.topicObjects), verdicts: map[message.Destination]bool{}}
+	s.topics = maps.Clone(m.topicObjects)
+	for _, o := range m.objects {
+		if def := o.definition(); def.Type == object.AliasQueue {
+			s.targets[def.Name] = def.Text(object.Target)
+		}
+	}
+	return s
 }
 
 func (s *deadLetterScreen) Matches(m *message.Message, backouts int) bool {
@@ -71,7 +81,7 @@ func (s *deadLetterScreen) mayRead(d message.Destination) bool {
 	case message.Topic, message.TemporaryTopic:
 		allowed = s.rights.needTopic(auth.Subscribe, s.topics, d.Name) == nil
 	default:
-		allowed = policy.Authority(user, auth.Queue, d.Name).Rights&(auth.Get|auth.Browse) != 0
+		allowed = policy.Authority(user, auth.Queue, cmp.Or(s.targets[d.Name], d.Name)).Rights&(auth.Get|auth.Browse) != 0
 	}
 	if len(s.verdicts) < keptVerdicts {
 		s.verdicts[d] = allowed

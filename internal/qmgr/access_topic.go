@@ -75,10 +75,22 @@ func (m *Manager) checkSubscriber(in *interest, topicString string) error {
 	return rightsOf{m.Policy(), in.user}.needTopic(auth.Subscribe, m.topicObjects, topicString)
 }
 
-func (m *Manager) mayReceive(in *interest, topicString string) bool {
+// refusePublication is checkSubscriber for a caller that does not hold mu.
+func (m *Manager) refusePublication(in *interest, topicString string) error {
 	m.mu.RLock()
 	defer m.mu.RUnlock()
-	return m.checkSubscriber(in, topicString) == nil
+	return m.checkSubscriber(in, topicString)
+}
+
+// explainWithheld logs the subscriptions that miss a topic which they named. For
+// a wildcard, passing over a forbidden topic is no refusal.
+func (m *Manager) explainWithheld(subscriptions []*interest, topicString string) {
+	for _, in := range subscriptions {
+		if d, denied := errors.AsType[*denial](m.refusePublication(in, topicString)); denied && !in.pattern.IsWild() {
+			d.problem += ", so its subscription gets no publications"
+			m.logRefusal(&Client{}, in.user, d)
+		}
+	}
 }
 
 // checkOwner decides whether the client may join, replace or delete a

@@ -86,7 +86,7 @@ func (u *Unit) deliverRetained(s *subscriber) (count int, err error) {
 	}
 	for _, topic := range topics {
 		row := manager.store.Row(retainedTable, topic)
-		if row == nil || !manager.mayReceive(s.interest, topic) {
+		if row == nil || manager.refusePublication(s.interest, topic) != nil {
 			continue
 		}
 		m, err := msgcodec.Decode(row)

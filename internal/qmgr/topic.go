@@ -115,11 +115,15 @@ func (h *Handle) currentAudience() *audience {
 	if a := h.audience.Load(); a != nil && a.version == m.topicVersion.Load() {
 		return a
 	}
+	var refused []*interest
+	defer func() { m.explainWithheld(refused, h.topic) }()
 	m.mu.RLock()
 	defer m.mu.RUnlock()
 	a := &audience{version: m.topicVersion.Load(), settings: m.topicSettings(h.topic)}
 	for _, s := range m.subscriptions.AppendMatches(nil, h.topic) {
-		if !s.interest.onRequest && m.checkSubscriber(s.interest, h.topic) == nil {
+		if m.checkSubscriber(s.interest, h.topic) != nil {
+			refused = append(refused, s.interest)
+		} else if !s.interest.onRequest {
 			a.subscribers = append(a.subscribers, m.subscriberOf(s.interest))
 		}
 	}
