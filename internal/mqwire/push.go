@@ -181,6 +181,8 @@ const (
 	// NoteAnswer answers a Request. Its value is 0 if a message came first, and
 	// otherwise NoMessageAvailable.
 	NoteAnswer Note = 11
+	// NoteStreamPaused has a client that reads ahead ask again when it next waits.
+	NoteStreamPaused Note = 16
 )
 
 // Reply returns the note that confirms n.

@@ -186,8 +186,8 @@ func (g *getter) deliver(d *qmgr.Delivery) {
 	ahead := g.window > 0 && d.Message.Persistence != message.Persistent && d.BackoutCount == 0
 	if !ahead && (!g.waiting || g.aheadBytes > 0) {
 		// Any other message goes only to a client that is ready to take it at once.
-		g.waiting, g.window = false, 0
 		g.v.core.Return(d)
+		g.pauseStream()
 		return
 	}
 
@@ -222,9 +222,6 @@ func (g *getter) consume(d *qmgr.Delivery, out *mqwire.AsyncMessage, syncpoint b
 		}
 		if syncpoint {
 			v.core.Seen(d)
-			if v.socket.isJMS && !g.forListener() && !g.has(mqwire.GetSyncpoint) {
-				v.awaitsAutoAck = g
-			}
 		} else {
 			unit.CommitThen(v.await(func(err error) {
 				if err != nil {
@@ -261,9 +258,4 @@ func (g *getter) close() {
 	g.stop()
 	g.source.close()
 	g.v.listeners.leaveLine(g)
-	// A JMS receive that was interrupted leaves its request standing, and closing
-	// discards what came for it. A later commit must not consume that unseen.
-	if g.v.awaitsAutoAck == g && g.v.local.Size() == 1 {
-		g.v.finishLocal(false, &mqwire.Call{})
-	}
 }

@@ -54,10 +54,10 @@ func (g *getter) request(request *mqwire.Request) error {
 		return nil
 	}
 	if request.Flags&mqwire.RequestAnswer != 0 {
-		if g.waiting = false; request.Flags&mqwire.RequestLapses != 0 {
-			g.window = 0
+		if g.waiting = false; g.window > 0 {
+			g.pauseStream() // or its next wait would begin without a request
 		}
-		g.serve()
+		g.withdraw()
 	}
 	return object.NoMessageAvailable
 }

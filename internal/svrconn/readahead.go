@@ -25,3 +25,9 @@ func (r *readAhead) renewWindow(request *mqwire.Request) {
 		r.window = min(int(request.WantedBytes), maxWindow)
 	}
 }
+
+// pauseStream tells the client, which would otherwise wait for the stream to go on.
+func (g *getter) pauseStream() {
+	g.waiting, g.window = false, 0
+	g.v.notify(g.v.header(mqwire.TypeNotification, mqwire.AsyncRequest), &mqwire.Notification{Handle: g.h.id, Note: mqwire.NoteStreamPaused})
+}

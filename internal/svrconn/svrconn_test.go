@@ -184,8 +184,9 @@ func TestPersistentMessageWaitsUntilAllReadAheadIsTaken(t *testing.T) {
 	readAhead(0)
 	c.expectMessage("a", 0)
 	c.expectMessage("b", 0)
+	c.expect(mqwire.TypeNotification)
 	readAhead(1)
-	c.succeed(mqwire.TypeCommit, 0) // a reply, and no message before it
+	c.expect(mqwire.TypeNotification) // the stream has paused again
 	readAhead(1)
 	c.expectMessage("c", 0)
 }

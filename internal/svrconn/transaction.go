@@ -13,8 +13,6 @@ type transaction struct {
 	local  *qmgr.Unit
 	// branch, between an XA start and its end, stands in for local.
 	branch *qmgr.Unit
-	// awaitsAutoAck has sent a message that the JMS client commits as receive returns it.
-	awaitsAutoAck *getter
 	// unscanned is what remains of an XA recovery scan.
 	unscanned []qmgr.XID
 	// doomed says that an asynchronous put under syncpoint has failed.
@@ -48,7 +46,7 @@ func (v *conversation) finishLocal(commit bool, reply *mqwire.Call) {
 			*position = before
 		}
 	}
-	v.doomed, v.groupsBefore, v.awaitsAutoAck = false, nil, nil
+	v.doomed, v.groupsBefore = false, nil
 }
 
 func (v *conversation) commit(segment *mqwire.Segment) error  { return v.syncpoint(segment, true) }
@@ -65,10 +63,12 @@ func (v *conversation) syncpoint(segment *mqwire.Segment, commit bool) error {
 	return nil
 }
 
-// disconnect commits, as the MQI says that an orderly end does.
+// disconnect commits, as the MQI says that an orderly end does. The JMS client
+// commits for itself, so what it leaves was never received: an interrupted
+// receive keeps its request standing, and discards what comes for it.
 func (v *conversation) disconnect(segment *mqwire.Segment) error {
 	reply := &mqwire.Call{}
-	v.finishLocal(true, reply)
+	v.finishLocal(!v.socket.isJMS, reply)
 	v.inTurn(v.detach)
 	v.reply(segment.Header, reply)
 	return nil

@@ -85,8 +85,10 @@ class DeliveryOptionsTest extends IbmTest {
         MessageConsumer consumer = session().createConsumer(withOptions(queue, "readAheadAllowed=1"));
         expect(consumer, texts);
         expectNothing(consumer);
+        FutureTask<Message> untimed = new FutureTask<>(consumer::receive);
+        new Thread(untimed).start();
         put(queue, "persistent");
-        expect(consumer, "persistent");
+        assertEquals("persistent", text(untimed.get(Await.PATIENCE_MS, TimeUnit.MILLISECONDS)));
         expect(consumer, fillMixed(queue, 3, i -> false));
         consumer.close();
         assertEquals(0, server.depth(baseName(queue)));
