@@ -50,6 +50,9 @@ func (s *Server) runAsMember(cfg Config, scripts []script, tried *ports) error {
 	}
 	s.failed = s.node.Done()
 	s.onClose(func() error { return s.logEnd(s.node.Close()) })
+	if err := s.serveWeb(cfg); err != nil {
+		return err
+	}
 	if err := s.serveTools(); err != nil {
 		return err
 	}

@@ -21,6 +21,7 @@ import (
 	"github.com/waybillmq/waybill/internal/local"
 	"github.com/waybillmq/waybill/internal/qmgr"
 	"github.com/waybillmq/waybill/internal/replica"
+	"github.com/waybillmq/waybill/internal/web"
 )
 
 // ReadyID is the "id" of the log record that says a queue manager is ready.
@@ -45,6 +46,8 @@ type Config struct {
 	Bind string
 	// MQPort and OpenWirePort are for IBM MQ's and ActiveMQ's clients.
 	MQPort, OpenWirePort Port
+	// HTTPPort is for the REST API, the console, metrics and health.
+	HTTPPort Port
 	// MaxConnections limits network connections. Zero means 10,000.
 	MaxConnections int
 	// Scripts are MQSC files, or folders of *.mqsc files. They are applied on
@@ -72,6 +75,8 @@ type Server struct {
 	errorLog *slog.Logger // for what the caller is told in another way
 	// The client ports' addresses, which last though a standby keeps the ports closed.
 	mqAddr, openWireAddr string
+	http                 *socket // nil if Off
+	web                  *web.Server
 
 	node   *replica.Node           // nil unless replicated
 	active atomic.Pointer[service] // nil on a standby
@@ -157,6 +162,11 @@ func (s *Server) assemble(cfg Config) error {
 	}
 	s.onClose(infallible(ports.close))
 	s.mqAddr, s.openWireAddr = ports.mq.address(), ports.openWire.address()
+	if s.http, err = bind(ports.bind, cfg.HTTPPort, "--http-port"); err != nil {
+		return err
+	} else if s.http != nil {
+		s.onClose(infallible(func() { s.http.Close() })) // for a start that fails before serveWeb
+	}
 
 	if cfg.isReplicated() {
 		return s.runAsMember(cfg, scripts, ports)
@@ -181,6 +191,9 @@ func (s *Server) runAlone(cfg Config, scripts []script, ports *ports) error {
 		return err
 	}
 	s.onClose(svc.release)
+	if err := s.serveWeb(cfg); err != nil {
+		return err
+	}
 	if err := s.serveTools(); err != nil {
 		return err
 	}
@@ -194,7 +207,7 @@ func (s *Server) coreConfig(cfg Config) qmgr.Config {
 
 func (s *Server) logReady() {
 	s.log.Info(fmt.Sprintf("Started queue manager '%s'.", s.dir.Name), "id", ReadyID,
-		"mq", cmp.Or(s.MQAddr(), "off"), "openwire", cmp.Or(s.OpenWireAddr(), "off"), "dir", s.dir.Path)
+		"mq", cmp.Or(s.MQAddr(), "off"), "openwire", cmp.Or(s.OpenWireAddr(), "off"), "http", cmp.Or(s.HTTPAddr(), "off"), "dir", s.dir.Path)
 }
 
 // logEnd logs how the queue manager ended, and returns failure.

@@ -72,7 +72,7 @@ func (c *crtmqmCommand) run(homePath, name string) error {
 			return withCode(exitBadArgument, err)
 		}
 	}
-	server, err := waybill.Start(waybill.Config{Name: name, Home: h.Path(), MQPort: waybill.Off, OpenWirePort: waybill.Off, NoDevObjects: !c.dev})
+	server, err := waybill.Start(waybill.Config{Name: name, Home: h.Path(), MQPort: waybill.Off, OpenWirePort: waybill.Off, HTTPPort: waybill.Off, NoDevObjects: !c.dev})
 	if err != nil {
 		return err
 	}

@@ -51,7 +51,7 @@ type server struct {
 // startServer runs "waybill serve" on free ports until it is ready. Its log so
 // far becomes stderr, and its ports $MQ_PORT and $OPENWIRE_PORT.
 func startServer(ts *testscript.TestScript, _ bool, args []string) {
-	process := exec.Command("waybill", append([]string{"serve", "--mq-port", "0", "--openwire-port", "0"}, args...)...)
+	process := exec.Command("waybill", append([]string{"serve", "--mq-port", "0", "--openwire-port", "0", "--http-port", "0"}, args...)...)
 	process.Dir, process.Env = ts.MkAbs("."), append(os.Environ(), "WAYBILL_HOME="+ts.Getenv("WAYBILL_HOME"))
 	pipe, err := process.StderrPipe()
 	ts.Check(err)

@@ -17,15 +17,24 @@ import (
 )
 
 func (a *app) serveCommand() *cobra.Command {
-	cfg := waybill.Config{MQPort: 1414, OpenWirePort: 61616, Peers: map[string]string{}}
+	cfg := waybill.Config{MQPort: 1414, OpenWirePort: 61616, HTTPPort: 9443, Peers: map[string]string{}}
 	var dev bool
+	var logFormat string
 	cmd := &cobra.Command{
 		Use:   "serve [QMGR]",
 		Short: "Run a queue manager in the foreground, creating it if it is new",
 		Long:  "Run a queue manager in the foreground, creating it if it is new. QMGR defaults to QM1.\nSIGTERM or Ctrl-C stops it cleanly.",
 		Args:  argRange(0, 1),
-		RunE: func(_ *cobra.Command, args []string) error {
+		RunE: func(cmd *cobra.Command, args []string) error {
 			cfg.Name, cfg.Home, cfg.NoDevObjects = optional(args, 0), a.homePath, !dev
+			switch logFormat {
+			case "text":
+				cfg.Log = slog.New(slog.NewTextHandler(os.Stderr, nil))
+			case "json":
+				cfg.Log = slog.New(slog.NewJSONHandler(os.Stderr, nil))
+			default:
+				return usageError(cmd, errors.New(`--log-format must be "text" or "json"`))
+			}
 			return a.serve(cfg)
 		},
 	}
@@ -33,6 +42,8 @@ func (a *app) serveCommand() *cobra.Command {
 	flags.StringVar(&cfg.Bind, "bind", "127.0.0.1", "`ADDRESS` to listen on; beyond loopback, clients must authenticate")
 	flags.Var(portFlag{&cfg.MQPort}, "mq-port", `port for IBM MQ clients; 0 picks a free one, "off" opens none`)
 	flags.Var(portFlag{&cfg.OpenWirePort}, "openwire-port", `port for ActiveMQ clients; 0 picks a free one, "off" opens none`)
+	flags.Var(portFlag{&cfg.HTTPPort}, "http-port", `port for REST, the console and metrics; 0 picks a free one, "off" opens none`)
+	flags.StringVar(&logFormat, "log-format", "text", "`FORMAT` of the log on standard error: text or json")
 	flags.StringArrayVar(&cfg.Scripts, "mqsc", nil, "MQSC file, or folder of *.mqsc files, at `PATH` to apply on every start; repeatable")
 	flags.BoolVar(&dev, "dev", true, "give a new queue manager the developer objects, such as DEV.QUEUE.1")
 	flags.IntVar(&cfg.MaxConnections, "max-connections", listener.DefaultMaxConnections, "most network connections at once")
@@ -49,7 +60,6 @@ func (a *app) serve(cfg waybill.Config) error {
 	stop := make(chan os.Signal, 1)
 	signal.Notify(stop, os.Interrupt, syscall.SIGTERM)
 
-	cfg.Log = slog.New(slog.NewTextHandler(os.Stderr, nil))
 	server, err := waybill.Start(cfg)
 	if err != nil {
 		return err

@@ -16,10 +16,11 @@ import (
 
 func (a *app) strmqmCommand() *cobra.Command {
 	// Several queue managers may share a machine, so none takes a port unasked.
-	mq, openWire := waybill.Off, waybill.Off
+	mq, openWire, http := waybill.Off, waybill.Off, waybill.Off
 	flags := newFlagSet()
 	flags.Var(portFlag{&mq}, "mq-port", "`PORT` for IBM MQ clients, besides those of LISTENER objects")
 	flags.Var(portFlag{&openWire}, "openwire-port", "`PORT` for ActiveMQ clients")
+	flags.Var(portFlag{&http}, "http-port", "`PORT` for REST, the console and metrics")
 	accept(flags, "the output is short", []string{"z"}, nil)
 	return a.controlCommand(control{
 		use: "strmqm [flags] [QMGR]", short: "Start a queue manager in the background", flags: flags,
@@ -32,7 +33,7 @@ func (a *app) strmqmCommand() *cobra.Command {
 				return exitf(exitRunning, "AMQ8041W: Queue manager '%s' is already running.", dir.Name)
 			}
 			fmt.Printf("Queue manager '%s' starting.\n", dir.Name)
-			if err := startInBackground(dir, "--mq-port", portFlag{&mq}.String(), "--openwire-port", portFlag{&openWire}.String()); err != nil {
+			if err := startInBackground(dir, "--mq-port", portFlag{&mq}.String(), "--openwire-port", portFlag{&openWire}.String(), "--http-port", portFlag{&http}.String()); err != nil {
 				return err
 			}
 			fmt.Printf("Queue manager '%s' started.\n", dir.Name)

@@ -38,7 +38,7 @@ var messageChannelSpecs = []*Spec{
 }
 
 func (a *Admin) isMessageChannel(d object.Definition) bool {
-	return a.MessageChannels != nil && (d.Type == object.SenderChannel || d.Type == object.ReceiverChannel)
+	return a.MessageChannels != nil && d.Type.IsMessageChannel()
 }
 
 // messageChannel returns the channel that a command names, which must have one of the types.

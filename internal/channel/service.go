@@ -94,7 +94,7 @@ func (s *Service) Close() {
 // channels returns the definitions of the senders and receivers.
 func (s *Service) channels() []object.Definition {
 	return slices.DeleteFunc(s.core.Definitions(object.Channels), func(def object.Definition) bool {
-		return def.Type != object.SenderChannel && def.Type != object.ReceiverChannel
+		return !def.Type.IsMessageChannel()
 	})
 }
 

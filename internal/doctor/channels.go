@@ -12,7 +12,7 @@ func (e *exam) messageChannels() {
 	served := map[string]bool{}
 	var resting []object.Definition
 	for _, def := range e.core.Definitions(object.Channels) {
-		if def.Type != object.SenderChannel && def.Type != object.ReceiverChannel {
+		if !def.Type.IsMessageChannel() {
 			continue
 		}
 		problems := e.channels.Problems(def.Name)
@@ -57,7 +57,7 @@ func (e *exam) stoppedChannel(def object.Definition) {
 
 // unservedQueues finds messages that no sender is even trying to move.
 func (e *exam) unservedQueues(served map[string]bool, resting []object.Definition) {
-	for def, status := range e.localQueues() {
+	for def, status := range e.core.LocalQueues() {
 		if def.Int(object.Usage) != object.UsageTransmission || served[def.Name] || status.Counts.Committed() == 0 {
 			continue
 		}

@@ -2,14 +2,12 @@ package doctor
 
 import (
 	"fmt"
-	"iter"
 	"slices"
 	"time"
 
 	"github.com/waybillmq/waybill/internal/auth"
 	"github.com/waybillmq/waybill/internal/chores"
 	"github.com/waybillmq/waybill/internal/object"
-	"github.com/waybillmq/waybill/internal/qmgr"
 )
 
 const (
@@ -18,18 +16,8 @@ const (
 	unreadTime = 5 * time.Minute
 )
 
-func (e *exam) localQueues() iter.Seq2[object.Definition, qmgr.QueueStatus] {
-	return func(yield func(object.Definition, qmgr.QueueStatus) bool) {
-		for _, def := range e.core.Definitions(object.Queues) {
-			if status, local := e.core.QueueStatus(def.Name); local && !yield(def, status) {
-				return
-			}
-		}
-	}
-}
-
 func (e *exam) fillingQueues() {
-	for def, status := range e.localQueues() {
+	for def, status := range e.core.LocalQueues() {
 		used, limit := status.Counts.Committed()+status.Counts.Incoming, def.Int(object.MaxDepth)
 		if used == 0 || int64(used)*100 < int64(limit)*fillingPercent {
 			continue
@@ -53,7 +41,7 @@ func (e *exam) unreadQueues() {
 	for _, s := range e.core.Subscriptions() {
 		subscriptions[s.Queue.Name] = s.Definition.Name
 	}
-	for def, status := range e.localQueues() {
+	for def, status := range e.core.LocalQueues() {
 		if status.Counts.Available == 0 || def.Int(object.Usage) == object.UsageTransmission || slices.Contains(deadLetters, def.Name) ||
 			e.since(status.Totals.LastRemoval) < unreadTime {
 			continue

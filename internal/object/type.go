@@ -105,6 +105,9 @@ func (t Type) Template() string { return types[t].template }
 // Subtype returns the type's value of QueueType or ChannelType, or else zero.
 func (t Type) Subtype() int { return types[t].subtype }
 
+// IsMessageChannel reports whether t is one end of a channel between queue managers.
+func (t Type) IsMessageChannel() bool { return t == SenderChannel || t == ReceiverChannel }
+
 // IsChannel reports whether t is one of the channel types.
 func (t Type) IsChannel() bool { return anyChannel.has(t) }
 

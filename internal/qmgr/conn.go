@@ -28,6 +28,10 @@ const (
 	Internal
 )
 
+func (p Protocol) String() string {
+	return [...]string{"", "mq", "openwire", "http", "partner", "local", "internal"}[p]
+}
+
 // Link is what the listener knows of a network connection.
 type Link struct {
 	// Address is the client's, as host:port.

@@ -3,6 +3,7 @@ package qmgr
 import (
 	"bytes"
 	"cmp"
+	"iter"
 	"maps"
 	"slices"
 	"time"
@@ -41,6 +42,17 @@ func (m *Manager) QueueStatus(name string) (QueueStatus, bool) {
 		return q.status(), true
 	}
 	return QueueStatus{}, false
+}
+
+// LocalQueues returns each local queue with its status, by name.
+func (m *Manager) LocalQueues() iter.Seq2[object.Definition, QueueStatus] {
+	return func(yield func(object.Definition, QueueStatus) bool) {
+		for _, def := range m.Definitions(object.Queues) {
+			if status, local := m.QueueStatus(def.Name); local && !yield(def, status) {
+				return
+			}
+		}
+	}
 }
 
 // OldestPut returns when the longest waiting message on a local queue was put, or

@@ -2,7 +2,11 @@
 // a readable description, and as JSON.
 package render
 
-import "github.com/waybillmq/waybill/message"
+import (
+	"unicode/utf8"
+
+	"github.com/waybillmq/waybill/message"
+)
 
 // Body returns the bytes that an MQ application would read after any RFH2. A
 // body that cannot be brought into that layout is returned as it is stored.
@@ -28,4 +32,11 @@ func asText(m *message.Message, body []byte) ([]byte, bool) {
 		}
 	}
 	return body, false
+}
+
+// AsText returns a body as UTF-8, and false if it is not text or not valid in its character set.
+func AsText(m *message.Message) ([]byte, bool) {
+	body, err := m.PlainBody()
+	text, ok := asText(m, body)
+	return text, err == nil && ok && utf8.Valid(text)
 }

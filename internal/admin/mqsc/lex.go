@@ -9,8 +9,8 @@ import (
 	"github.com/waybillmq/waybill/internal/object"
 )
 
-// maxWords is well above what any command takes.
-const maxWords = 1000
+// MaxWords is well above what any command takes.
+const MaxWords = 1000
 
 // lexer splits one command into words.
 type lexer struct {
@@ -34,7 +34,7 @@ func (l *lexer) readCommand() error {
 		switch {
 		case keyword == "":
 			return syntaxError("a keyword should come before " + l.text[l.at:l.at+1])
-		case len(l.words) == maxWords:
+		case len(l.words) == MaxWords:
 			return syntaxError("the command has too many keywords")
 		case start == 0 && keyword[0] == '#':
 			l.at = start

@@ -72,7 +72,7 @@ final class Broker implements AutoCloseable {
                 queues.stream().map(name -> "DEFINE QLOCAL(" + name + ") MAXDEPTH(999999999)").toList());
         boolean ibm = target == Target.waybill_ibm;
         return List.of(bench.resolve("target/waybill").toString(), "serve",
-                "--home", folder.toString(), "--mqsc", script.toString(),
+                "--home", folder.toString(), "--mqsc", script.toString(), "--http-port", "off",
                 "--mq-port", ibm ? Integer.toString(port) : "off",
                 "--openwire-port", ibm ? "off" : Integer.toString(port));
     }

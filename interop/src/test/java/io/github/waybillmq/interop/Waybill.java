@@ -81,7 +81,7 @@ public final class Waybill implements AutoCloseable {
     /** Starts the queue manager again, on the same ports and data, and waits until it is ready. */
     public void start() throws Exception {
         List<String> arguments = new ArrayList<>(
-                List.of(QMGR, "--mq-port", "" + mqPort, "--openwire-port", "" + openWirePort));
+                List.of(QMGR, "--mq-port", "" + mqPort, "--openwire-port", "" + openWirePort, "--http-port", "0"));
         arguments.addAll(serveFlags);
         process = command("serve", arguments)
                 .redirectErrorStream(true)
