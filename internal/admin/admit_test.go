@@ -4,6 +4,7 @@ import (
 	"crypto/tls"
 	"crypto/x509"
 	"errors"
+	"log/slog"
 	"strings"
 	"testing"
 	"time"
@@ -73,6 +74,7 @@ func TestWhoGetsIn(t *testing.T) {
 		{name: "a certificate", client: certified, runsAs: "app"},
 		{name: "a certificate and a backstop", script: backstop, client: certified, problem: "CN=till"},
 		{name: "SSLPEERMAP", script: backstop + "SET CHLAUTH(APP) TYPE(SSLPEERMAP) SSLPEER('cn=T*') MCAUSER('ann')", client: certified, runsAs: "ann"},
+		{name: "a certificate that no rule maps", script: "SET CHLAUTH(APP) TYPE(SSLPEERMAP) SSLPEER('CN=other') MCAUSER('ann')", client: certified, problem: "none of the channel's"},
 		{name: "REQDADM", script: "SET CHLAUTH(APP) TYPE(SSLPEERMAP) SSLPEER('CN=till') MCAUSER('boss')", client: certified, problem: "runs as boss"},
 		{name: "SSLCIPH without TLS", script: channel + "SSLCIPH(ANY)", user: "ann", problem: "did not use TLS"},
 		{name: "SSLCIPH of a later version", script: channel + "SSLCIPH(ANY_TLS13)", client: certified, problem: "TLS 1.2"},
@@ -154,6 +156,19 @@ func TestTheDumpRebuildsRulesAndRecords(t *testing.T) {
 	got, want := to.mqsc(display...), from.mqsc(display...)
 	if got != want || !strings.Contains(want, "USERLIST(*MQADMIN)") || !strings.Contains(want, "SSLCERTI(CN=ca)") {
 		t.Errorf("got\n%s\nwant\n%s", got, want)
+	}
+}
+
+func TestAStartUpScriptThatLeavesAChannelOpenStopsTheStart(t *testing.T) {
+	s := newSite(t)
+	apply := func(channel string) error {
+		script := "DEFINE CHANNEL(" + channel + ") CHLTYPE(SVRCONN) SSLCIPH(ANY)"
+		return mqsc.Apply(s.admin, "tls.mqsc", strings.NewReader(script), false, slog.New(slog.DiscardHandler))
+	}
+	s.must(apply("NEW"))
+	s.must(apply("NEW")) // it fails at each later start, to no harm
+	if err := apply("APP"); err == nil || !strings.Contains(err.Error(), "SSLCIPH unset") {
+		t.Errorf("got %v", err)
 	}
 }
 

@@ -53,6 +53,18 @@ func checkSecuritySetting(a *object.Attr, v object.Value) error {
 	}
 }
 
+// Unguarded returns a security setting that a failed command would have given
+// its object, and that the object is still without. It is nil if there is none.
+func (a *Admin) Unguarded(c *Command) *object.Attr {
+	for _, f := range c.attrs {
+		d, err := lookup(a.core, a.nameOf(c), c.Type)
+		if unset := f.Attr.Default(c.Type); err == nil && f.Attr.Security && d.Get(f.Attr).Equal(unset) && !f.Value.Equal(unset) {
+			return f.Attr
+		}
+	}
+	return nil
+}
+
 func (c *Command) text(a *object.Attr) string {
 	v, _ := c.Option(a)
 	return v.Text

@@ -175,6 +175,12 @@ func (p *Policy) Mapping(c Caller, warning bool) (Rule, bool) {
 	return p.closest(c.Channel, func(r Rule) bool { return r.Warn == warning && r.Maps() && r.fits(c) })
 }
 
+// MapsCertificates reports whether a rule of the channel gives some certificate a user.
+func (p *Policy) MapsCertificates(channel string) bool {
+	_, found := p.closest(channel, func(r Rule) bool { return r.Type == PeerMap && r.Source == FromRule })
+	return found
+}
+
 func (r Rule) fits(c Caller) bool {
 	switch {
 	case !matchAddress(r.Address, c.Address):

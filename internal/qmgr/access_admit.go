@@ -213,8 +213,14 @@ func (a *admission) chooseUser() error {
 	if a.authInfo.Int(object.AdoptContext) == object.Yes {
 		adopted = a.caller.User
 	}
-	a.user = cmp.Or(a.mapping.User, adopted, a.channel.Text(object.MCAUser), a.caller.User, auth.App)
-	if !a.proven() && a.policy.IsAdministrator(a.user) {
+	a.user = cmp.Or(a.mapping.User, adopted, a.channel.Text(object.MCAUser), a.caller.User)
+	// Where rules give certificates their users, one that they leave out must not fare better.
+	if a.user == "" && a.proven() && a.useRules && !a.mapping.Maps() && a.policy.MapsCertificates(a.channel.Name) {
+		rule := auth.Rule{}.Exception(a.caller)
+		rule.Source, rule.User = auth.FromRule, auth.App
+		return deny(idChannelBlocked, rule.Command(), "none of the channel's SSLPEERMAP rules gives a user to %s", a.caller)
+	}
+	if a.user == "" || !a.proven() && a.policy.IsAdministrator(a.user) {
 		a.user = auth.App
 	}
 	return nil

@@ -16,7 +16,8 @@ import (
 // that destroy something run only on the first start.
 //
 // If the script cannot be read, or a security setting in it is refused, Apply
-// runs none of it and returns an error: the start must stop.
+// runs none of it and returns an error: the start must stop. So it must if a
+// command fails and leaves an object without the security that it asked for.
 func Apply(a *admin.Admin, name string, in io.Reader, firstStart bool, log *slog.Logger) error {
 	log = log.With("script", name)
 	var commands []*admin.Command
@@ -47,9 +48,14 @@ func Apply(a *admin.Admin, name string, in io.Reader, firstStart bool, log *slog
 		}
 	}
 	for i, result := range a.Do(commands...) {
-		if result.Err != nil {
-			logFailure(log, lines[i], failure(result.Err))
+		if result.Err == nil {
+			continue
 		}
+		if setting := a.Unguarded(commands[i]); setting != nil {
+			return fmt.Errorf("%s, line %d: %s; that leaves its security setting %s unset, so the queue manager will not start: mend or remove the command",
+				name, lines[i], object.DetailOf(result.Err), setting)
+		}
+		logFailure(log, lines[i], failure(result.Err))
 	}
 	return nil
 }

@@ -218,6 +218,13 @@ class AccessTest {
     }
 
     @Test
+    void ibmsCompatibilityModeCannotCarryALongPassword() throws Exception {
+        MQConnectionFactory factory = Client.ibmFactory(server);
+        factory.setBooleanProperty(WMQConstants.USER_AUTHENTICATION_MQCSP, false);
+        assertThrows(JMSSecurityException.class, () -> factory.createConnection("shop", PASSWORD));
+    }
+
+    @Test
     void aCompositeSendWithOneForbiddenMemberSendsNothing() throws Exception {
         String allowed = server.defineQueue();
         try (Connection connection = Client.ACTIVEMQ.factory(server).createConnection("shop", PASSWORD)) {
