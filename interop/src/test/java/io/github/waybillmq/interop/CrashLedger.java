@@ -15,7 +15,7 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 
 /**
- * What the clients of {@link CrashTest} were told, to hold against what the queue manager kept.
+ * What the clients of a fault test were told, to hold against what the queue manager kept.
  *
  * <p>Whoever receives a message sends a receipt for it in the same transaction. So, wherever a crash fell, a
  * message that was stored ends as exactly one thing: itself, or its receipt.
@@ -33,6 +33,16 @@ final class CrashLedger {
     private final Map<String, Unit> sends = new LinkedHashMap<>();
     private final Set<String> seen = new HashSet<>();
     private final Set<String> taken = new HashSet<>();
+    private final Set<String> seenAsNew = new HashSet<>();
+    private final boolean clientsOutliveFaults;
+
+    /**
+     * A client that outlives a fault may still hand over what it had fetched before, after another client has had
+     * the same message. Its commit must then fail.
+     */
+    CrashLedger(boolean clientsOutliveFaults) {
+        this.clientsOutliveFaults = clientsOutliveFaults;
+    }
 
     synchronized void sending(Unit unit, String id) {
         unit.ids.add(id);
@@ -41,14 +51,26 @@ final class CrashLedger {
 
     synchronized void received(Unit unit, String id, boolean redelivered) {
         assertNotEquals(Outcome.UNCOMMITTED, sendOutcome(id), id + " was delivered though never committed");
-        assertFalse(taken.contains(id), id + " came back after its receive was committed");
+        assertTrue(redelivered || seenAsNew.add(id), id + " was delivered twice without JMSRedelivered");
         boolean firstDelivery = seen.add(id);
-        assertTrue(firstDelivery || redelivered, id + " came back without JMSRedelivered");
+        if (!clientsOutliveFaults) {
+            assertFalse(taken.contains(id), id + " came back after its receive was committed");
+            assertTrue(firstDelivery || redelivered, id + " came back without JMSRedelivered");
+        }
         unit.ids.add(id);
     }
 
     synchronized void committing(Unit unit) {
         unit.outcome = Outcome.UNKNOWN;
+    }
+
+    synchronized void rolledBack(Unit unit) {
+        unit.outcome = Outcome.UNCOMMITTED;
+    }
+
+    /** Returns how many of the messages sent to an entrance have been taken. */
+    synchronized long takenFrom(String entrance) {
+        return taken.stream().filter(id -> id.contains("-" + entrance + "-")).count();
     }
 
     synchronized void sendsConfirmed(Unit unit) {

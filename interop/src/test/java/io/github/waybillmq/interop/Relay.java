@@ -10,26 +10,43 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.function.BooleanSupplier;
 
-/** A loopback relay to one port, whose sockets a test can cut while the server stays up. */
+/** A loopback relay to one port, whose sockets a test can cut, or hold up, while the server stays up. */
 final class Relay implements AutoCloseable {
     private final ServerSocket listener = new ServerSocket(0, 0, InetAddress.getByName(Waybill.HOST));
     private final BlockingQueue<Socket> sockets = new LinkedBlockingQueue<>();
     private final ExecutorService threads = Executors.newCachedThreadPool();
+    private volatile boolean holdingRequests;
+    private volatile boolean holdingAnswers;
 
     Relay(int serverPort) throws IOException {
         threads.submit(() -> {
             while (true) {
                 Socket client = listener.accept();
-                Socket server = new Socket(Waybill.HOST, serverPort);
-                forward(client, server);
-                forward(server, client);
+                try {
+                    Socket server = new Socket(Waybill.HOST, serverPort);
+                    forward(client, server, () -> holdingRequests);
+                    forward(server, client, () -> holdingAnswers);
+                } catch (IOException serverIsDown) {
+                    client.close();
+                }
             }
         });
     }
 
     int port() {
         return listener.getLocalPort();
+    }
+
+    /** Keeps back all that goes to the server, even the end of a connection, as a network that drops packets does. */
+    void holdRequests(boolean hold) {
+        holdingRequests = hold;
+    }
+
+    /** Keeps back all that comes from the server. */
+    void holdAnswers(boolean hold) {
+        holdingAnswers = hold;
     }
 
     /** Breaks the present connections. New ones are still relayed. */
@@ -45,15 +62,25 @@ final class Relay implements AutoCloseable {
     public void close() throws IOException {
         listener.close();
         cut();
-        threads.shutdown();
+        threads.shutdownNow();
     }
 
-    private void forward(Socket from, Socket to) throws IOException {
+    private void forward(Socket from, Socket to, BooleanSupplier held) throws IOException {
         to.setTcpNoDelay(true);
         sockets.add(from);
         threads.submit(() -> {
             try (to) {
-                return from.getInputStream().transferTo(to.getOutputStream());
+                byte[] buffer = new byte[16 << 10];
+                for (int length = 0; length >= 0; ) {
+                    to.getOutputStream().write(buffer, 0, length);
+                    length = from.getInputStream().read(buffer);
+                    while (held.getAsBoolean()) {
+                        Thread.sleep(10);
+                    }
+                }
+                return null;
+            } finally {
+                sockets.remove(to);
             }
         });
     }

@@ -27,6 +27,7 @@ public final class Waybill implements AutoCloseable {
     private static Waybill shared;
 
     private final Path folder = Files.createTempDirectory("waybill");
+    private final String name;
     private final List<String> serveFlags;
     private final Thread closeAtExit = new Thread(this::destroy);
     private volatile Process process;
@@ -42,7 +43,15 @@ public final class Waybill implements AutoCloseable {
 
     /** Starts a queue manager for a test that kills it or changes its settings. Others use {@link #shared}. */
     public Waybill(String... serveFlags) throws Exception {
-        this.serveFlags = List.of(serveFlags);
+        this(QMGR, 0, 0, List.of(serveFlags));
+    }
+
+    /** Starts a queue manager, or a node of one, on the given ports. A node needs fixed ones. */
+    Waybill(String name, int mqPort, int openWirePort, List<String> serveFlags) throws Exception {
+        this.name = name;
+        this.mqPort = mqPort;
+        this.openWirePort = openWirePort;
+        this.serveFlags = serveFlags;
         Runtime.getRuntime().addShutdownHook(closeAtExit);
         start();
     }
@@ -81,17 +90,31 @@ public final class Waybill implements AutoCloseable {
     /** Starts the queue manager again, on the same ports and data, and waits until it is ready. */
     public void start() throws Exception {
         List<String> arguments = new ArrayList<>(
-                List.of(QMGR, "--mq-port", "" + mqPort, "--openwire-port", "" + openWirePort, "--http-port", "0"));
+                List.of(name, "--mq-port", "" + mqPort, "--openwire-port", "" + openWirePort, "--http-port", "0"));
         arguments.addAll(serveFlags);
         process = command("serve", arguments)
                 .redirectErrorStream(true)
                 .redirectOutput(folder.resolve("log").toFile())
                 .start();
+        if (serveFlags.contains("--node")) {
+            Await.until("the node has started", () -> !isRunning() || log().contains("AMQ3203I"));
+            assertTrue(isRunning(), "the node did not start:\n" + log());
+            return;
+        }
         Await.until("the queue manager is ready", () -> !process.isAlive() || READY.matcher(log()).find());
         Matcher ready = READY.matcher(log());
         assertTrue(ready.find(), "the queue manager did not start:\n" + log());
         mqPort = Integer.parseInt(ready.group(1));
         openWirePort = Integer.parseInt(ready.group(2));
+    }
+
+    boolean isRunning() {
+        return process.isAlive();
+    }
+
+    /** Sends a signal such as STOP or CONT. */
+    void signal(String signal) throws Exception {
+        assertEquals(0, new ProcessBuilder("sh", "-c", "kill -" + signal + " " + process.pid()).start().waitFor());
     }
 
     /** Ends the queue manager with SIGKILL. */
@@ -173,6 +196,10 @@ public final class Waybill implements AutoCloseable {
         if (process != null) {
             process.destroyForcibly().onExit().join();
         }
+        delete(folder);
+    }
+
+    static void delete(Path folder) {
         try (Stream<Path> files = Files.walk(folder)) {
             files.sorted(Comparator.reverseOrder()).forEach(file -> file.toFile().delete());
         } catch (IOException e) {
