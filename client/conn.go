@@ -21,7 +21,9 @@ import (
 	"crypto/tls"
 	"errors"
 	"net"
+	"strings"
 	"sync"
+	"time"
 
 	"github.com/waybillmq/waybill/internal/mqwire"
 	"github.com/waybillmq/waybill/internal/object"
@@ -88,8 +90,32 @@ type Conn struct {
 	unacknowledged int   // messages in the unit of work
 }
 
+// listPatience is how long one address of a list may take, as a frozen node accepts connections and says nothing.
+const listPatience = 5 * time.Second
+
 // Dial connects to the queue manager at address, which is "host:port".
+//
+// For a replicated queue manager, list every node with commas between. Dial tries each
+// once, in order. HostNotAvailable means that none serves, as during an election.
 func Dial(ctx context.Context, address string, cfg Config) (*Conn, error) {
+	if !strings.Contains(address, ",") {
+		return dialOne(ctx, address, cfg)
+	}
+	var silences []error
+	for one := range strings.SplitSeq(address, ",") {
+		attempt, cancel := context.WithTimeout(ctx, listPatience)
+		c, err := dialOne(attempt, strings.TrimSpace(one), cfg)
+		cancel()
+		silent := errors.Is(err, HostNotAvailable) || errors.Is(err, ConnectionBroken) || errors.Is(err, context.DeadlineExceeded)
+		if !silent || ctx.Err() != nil {
+			return c, err
+		}
+		silences = append(silences, err)
+	}
+	return nil, during("connect to "+address, failure(object.HostNotAvailable, errors.Join(silences...)))
+}
+
+func dialOne(ctx context.Context, address string, cfg Config) (*Conn, error) {
 	op := "connect to " + address
 	if cfg.Mode > Transacted || cfg.Target > TargetMQ {
 		return nil, during(op, failuref(object.OptionsError, "unknown Mode or Target"))
