@@ -64,6 +64,10 @@ func (n *Node) answer(l *link) error {
 		if err := e.amendRoster(ctx, h.Subject, h.SubjectAddress); err != nil {
 			answer.Refusal = err.Error()
 		}
+	case h.Purpose == purposeYield:
+		if err := e.ask(e.yield); err != nil {
+			return err
+		}
 	case h.Purpose == purposeImage:
 		return e.serveImage(l, h, answer)
 	case h.Purpose == purposeRaft:

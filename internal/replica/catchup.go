@@ -77,7 +77,8 @@ func (im *images) closeAll() {
 
 // serveImage lets a follower read the store while the group goes on.
 func (e *engine) serveImage(l *link, h hello, answer reply) error {
-	if !e.images.begin(h.ID) {
+	var leaving bool
+	if e.ask(func() { leaving = e.deadline != 0 }) != nil || leaving || !e.images.begin(h.ID) {
 		return errClosing
 	}
 	defer e.images.finish(h.ID)
@@ -143,8 +144,15 @@ func (n *Node) catchUp(behind behindError) error {
 	if err != nil {
 		return err
 	}
+	// Damage must not spread from the leader while another member may be whole. If
+	// the next copy has damage too, it is the best that the group can offer.
+	damaged := len(audit.Damage)+len(audit.Losses) > 0
+	if n.refusedCopy = damaged && !n.refusedCopy; n.refusedCopy {
+		_, err := n.call(n.ctx, behind.leader, hello{Purpose: purposeYield})
+		return errors.Join(errors.New("it has damage, so the leader was asked to make way"), err)
+	}
 	err = n.changeIdentity(func(id *identity) {
-		id.Generation, id.Founding, id.Tainted = generation, nil, len(audit.Damage)+len(audit.Losses) > 0
+		id.Generation, id.Founding, id.Tainted = generation, nil, damaged
 		// The copy may hold entries of any term up to the leader's.
 		if answer.Term > id.Term {
 			id.Term, id.Vote = answer.Term, 0

@@ -46,6 +46,7 @@ type engine struct {
 	// The loop owns the rest.
 	raft   *raft.RawNode
 	commit uint64
+	damage error // found in the store, and not yet acted on
 	leadership
 	admissions
 }
@@ -139,7 +140,7 @@ func (e *engine) openStore() (err error) {
 	if e.journal, err = journal.Open(options.Journal); err != nil {
 		return err
 	}
-	options.Damaged = func(err error) { e.do(func() { e.onDamage(err) }) }
+	options.Damaged = func(err error) { e.do(func() { e.noteDamage(err) }) }
 	e.log = newLeaderLog(e.journal, e.wake)
 	e.store = store.New(e.log, options)
 	e.machine = newMachine(e.journal, e.id)
@@ -189,7 +190,7 @@ func (e *engine) loop() (err error) {
 		case <-e.wake:
 		case <-closing:
 			closing = nil
-			e.beginClosing()
+			e.stepDown()
 		case <-e.journal.Failed():
 			return e.journal.Err()
 		case <-e.ctx.Done():

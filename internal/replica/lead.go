@@ -78,8 +78,19 @@ func (e *engine) propose() {
 	}
 }
 
-func (e *engine) beginClosing() {
+// yield makes way for another leader, after a follower found damage in this store.
+func (e *engine) yield() {
+	e.node.logger.Error("Another node found damage in this node's store, so this one gives up the lead.", "id", "AMQ3225E",
+		"action", "Check the disk. Once the other nodes are in step, stop this one, delete its data and start it again.")
+	e.stepDown()
+}
+
+// stepDown ends the run, and first hands over the lead if this node has it.
+func (e *engine) stepDown() {
 	const patience = 4 * electionTicks
+	if e.deadline != 0 {
+		return
+	}
 	if e.deadline = e.ticks + patience; e.leadTerm.Load() == 0 {
 		e.end(errClosing)
 		return
@@ -105,6 +116,7 @@ func (e *engine) onTick() {
 	default:
 		e.watchFollowers()
 		e.reconcile()
+		e.maybeGiveUpStore()
 	}
 }
 
@@ -172,14 +184,23 @@ func (e *engine) onPeerGone(id nodeID) {
 	}
 }
 
-// onDamage gives up a damaged store, if every other member can do without it.
-func (e *engine) onDamage(err error) {
+func (e *engine) noteDamage(err error) {
+	if isDamage(err) && !e.id.Tainted {
+		e.damage = err
+	}
+}
+
+// maybeGiveUpStore gives up a damaged store, once every other member can do without it.
+func (e *engine) maybeGiveUpStore() {
+	if e.damage == nil {
+		return
+	}
 	voters, ready := 0, true
 	e.raft.WithProgress(func(id nodeID, _ raft.ProgressType, p tracker.Progress) {
 		voters++
 		ready = ready && !p.IsLearner && (id == e.id.ID || e.peers.heardLately(id))
 	})
-	if isDamage(err) && !e.id.Tainted && ready && voters >= 3 {
-		e.end(unfitError{err})
+	if ready && voters >= 3 {
+		e.end(unfitError{e.damage})
 	}
 }

@@ -66,6 +66,8 @@ type Node struct {
 	engine   atomic.Pointer[engine] // nil between runs
 	activity atomic.Value           // the Role between runs
 	founded  chan struct{}
+	// refusedCopy says that the last copy had damage and was turned down. Only runAll uses it.
+	refusedCopy bool
 
 	ctx      context.Context // ends with Close
 	cancel   context.CancelFunc

@@ -293,6 +293,45 @@ func TestALeaderThatFindsDamageMakesWayForAWholeCopy(t *testing.T) {
 	})
 }
 
+func TestDamageDoesNotSpreadFromTheLeaderToAnEmptyNode(t *testing.T) {
+	inGroup(t, func(c *cluster) {
+		c.putRange(1, 20)
+		damaged := c.follower()
+		c.awaitWhole(3)
+		time.Sleep(time.Second)
+		c.stop(damaged)
+		c.flipBodies(damaged, 7)
+		c.start(damaged)
+		c.makeLeader(damaged)
+
+		emptied := c.follower()
+		c.stop(emptied)
+		clear(c.host(emptied).disks)
+		c.start(emptied)
+		c.wantOn(emptied, 20)
+	})
+}
+
+func TestAGroupIsFoundedOnlyWhereTheDataIs(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		c := newCluster(t, 1, "a", "b", "c")
+		for _, name := range c.names() {
+			c.start(name)
+		}
+		single, err := c.host("b").Open(SingleVolume)
+		c.must(err)
+		s, err := store.Open(storeOptions(single, slog.New(slog.DiscardHandler)))
+		c.must(err)
+		c.must(s.Close())
+
+		if err := c.host("a").node.Init(t.Context()); err == nil {
+			t.Fatal("an empty node founded the group")
+		}
+		c.must(c.host("b").node.Init(t.Context()))
+		c.awaitWhole(3)
+	})
+}
+
 func TestMembersAreAddedAndRemoved(t *testing.T) {
 	inGroup(t, func(c *cluster) {
 		c.putRange(1, 50)

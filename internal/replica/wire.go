@@ -37,6 +37,7 @@ const (
 	purposeJoin   purpose = "join"
 	purposeStatus purpose = "status"
 	purposeAmend  purpose = "amend"
+	purposeYield  purpose = "yield" // the leader's store has damage, which another's may not
 )
 
 type hello struct {
