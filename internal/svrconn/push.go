@@ -38,7 +38,8 @@ func (g *getter) request(request *mqwire.Request) error {
 	g.want = *request
 	g.renewWindow(request)
 	// A message that crossed the request on the wire is the answer to it.
-	if crossed := g.index != 0 && g.lastGlobal-request.GlobalIndex > 0; !crossed || g.consumers[g.role] == nil {
+	before, crossed := g.index, g.index != 0 && g.lastGlobal-request.GlobalIndex > 0
+	if !crossed || g.consumers[g.role] == nil {
 		g.v.listeners.release(g)
 		if g.forListener() {
 			g.v.listeners.line = append(g.v.listeners.line, g)
@@ -50,7 +51,7 @@ func (g *getter) request(request *mqwire.Request) error {
 		return nil
 	}
 	g.serve()
-	if !g.waiting {
+	if !g.waiting && (crossed || g.index != before) {
 		return nil
 	}
 	if request.Flags&mqwire.RequestAnswer != 0 {
