@@ -65,7 +65,7 @@ func (s *sites) serve(name string, commands ...string) {
 	s.kill(name)
 	script := filepath.Join(s.home, name+".mqsc")
 	s.must(os.WriteFile(script, []byte(strings.Join(commands, "\n")), 0o600))
-	s.running[name] = s.command("waybill", "serve", name, "--mq-port", s.ports[name], "--openwire-port", "off", "--mqsc", script)
+	s.running[name] = s.command("waybill", "serve", name, "--mq-port", s.ports[name], "--openwire-port", "off", "--http-port", "off", "--mqsc", script)
 	s.must(s.running[name].Start())
 	s.await(func() string {
 		c, err := s.dial(name)
