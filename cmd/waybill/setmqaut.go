@@ -91,16 +91,8 @@ func (g grant) command() string {
 	if full, short := classAbbreviations[class]; short {
 		class = full
 	}
-	subject := "AUTHREC OBJTYPE(" + auth.Quote(class) + ")"
-	for flag, keyword := range map[string]string{"-n": "PROFILE", "-p": "PRINCIPAL", "-g": "GROUP"} {
-		var items []string
-		for _, value := range g.values[flag] {
-			items = append(items, auth.Quote(value))
-		}
-		if items != nil {
-			subject += " " + keyword + "(" + strings.Join(items, ",") + ")"
-		}
-	}
+	subject := fmt.Sprintf("AUTHREC OBJTYPE(%s) PROFILE(%s) PRINCIPAL(%s) GROUP(%s)",
+		auth.Quote(class), auth.Quote(g.values["-n"]...), auth.Quote(g.values["-p"]...), auth.Quote(g.values["-g"]...))
 	if g.remove {
 		return "DELETE " + subject
 	}

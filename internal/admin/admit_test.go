@@ -140,6 +140,15 @@ func TestUsersTokensAndRulesOutlastARestart(t *testing.T) {
 	s.wantRefusal(err, "ANONYMOUS(DISABLED)")
 }
 
+func TestAnAnonymousClientDoesNotBecomeAnAdministrator(t *testing.T) {
+	s := newSite(t, "ALTER CHANNEL(APP) CHLTYPE(SVRCONN) MCAUSER('boss')", "SET AUTHREC OBJTYPE(QMGR) PRINCIPAL('boss') AUTHADD(CONNECT)")
+	conn := s.connect("")
+	s.addUser("boss", "mqm")
+	if err := puttingAt(object.CommandQueue, "")(conn); !errors.Is(err, object.ConnectionBroken) {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestTheDumpRebuildsRulesAndRecords(t *testing.T) {
 	from := newSite(t,
 		"SET CHLAUTH('*') TYPE(BLOCKUSER) USERLIST('it''s','*MQADMIN') WARN(YES) DESCR('two')",

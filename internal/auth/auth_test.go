@@ -34,7 +34,7 @@ func TestProfilesMatch(t *testing.T) {
 		{"**.Z", "Z A.B.Z", "A.ZZ"},
 		{"**", "A A.B", ""},
 	} {
-		for _, name := range strings.Fields(c.matches + " " + c.misses) {
+		for name := range strings.FieldsSeq(c.matches + " " + c.misses) {
 			if got := MatchProfile(c.profile, name); got != slices.Contains(strings.Fields(c.matches), name) {
 				t.Errorf("%s against %s: %v", c.profile, name, got)
 			}

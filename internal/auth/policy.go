@@ -99,5 +99,11 @@ func (t table[T]) sorted() []T {
 	return slices.SortedFunc(maps.Values(t), func(a, b T) int { return strings.Compare(a.key(), b.key()) })
 }
 
-// Quote returns text as an MQSC string.
-func Quote(text string) string { return "'" + strings.ReplaceAll(text, "'", "''") + "'" }
+// Quote returns texts as MQSC strings, separated by commas.
+func Quote(texts ...string) string {
+	quoted := make([]string, len(texts))
+	for i, text := range texts {
+		quoted[i] = "'" + strings.ReplaceAll(text, "'", "''") + "'"
+	}
+	return strings.Join(quoted, ",")
+}

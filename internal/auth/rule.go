@@ -69,13 +69,13 @@ func (r Rule) Maps() bool { return slices.Contains(mappings, r.Type) }
 
 // Subject returns the MQSC words that pick out the rule.
 func (r Rule) Subject() string {
-	subject := fmt.Sprintf("CHLAUTH(%s) TYPE(%s)", Quote(r.Profile), r.Type)
+	words := []string{fmt.Sprintf("CHLAUTH(%s) TYPE(%s)", Quote(r.Profile), r.Type)}
 	for _, term := range [][2]string{{"SSLPEER", r.Peer}, {"SSLCERTI", r.Issuer}, {"CLNTUSER", r.ClientUser}, {"QMNAME", r.QMgr}, {"ADDRESS", r.Address}} {
 		if term[1] != "" {
-			subject += " " + term[0] + "(" + Quote(term[1]) + ")"
+			words = append(words, term[0]+"("+Quote(term[1])+")")
 		}
 	}
-	return subject
+	return strings.Join(words, " ")
 }
 
 // CheckPatterns reports an address or a certificate name that cannot be read.
@@ -255,12 +255,8 @@ func (r Rule) Command() string {
 			words = append(words, keyword+"("+value+")")
 		}
 	}
-	var items []string
-	for _, item := range r.List {
-		items = append(items, Quote(item))
-	}
-	add(r.Type == BlockAddress, "ADDRLIST", strings.Join(items, ","))
-	add(r.Type == BlockUser, "USERLIST", strings.Join(items, ","))
+	add(r.Type == BlockAddress, "ADDRLIST", Quote(r.List...))
+	add(r.Type == BlockUser, "USERLIST", Quote(r.List...))
 	add(r.Maps(), "USERSRC", string(r.Source))
 	add(r.User != "", "MCAUSER", Quote(r.User))
 	add(r.Check != object.CheckOptional, "CHCKCLNT", object.CheckClient.Format(object.Value{Int: r.Check}))

@@ -105,14 +105,18 @@ func (m *Manager) AddUser(user auth.User) (endedAnonymous bool, err error) {
 		}
 		return e.Put(self.WithInt(object.Anonymous, object.AnonymousDisabled))
 	})
+	if err == nil && m.Policy().IsAdministrator(user.Name) {
+		m.Disconnect(user.Name)
+	}
 	return endedAnonymous && err == nil, err
 }
 
-// Disconnect drops the clients that logged in as the user, or proved that they
-// may run as it, so that what was taken from the user ends at once.
+// Disconnect drops the network clients that logged in or run as the user, so
+// that a change to it holds at once. Above all, an anonymous client must not
+// stay under a name that has become an administrator's.
 func (m *Manager) Disconnect(user string) {
 	for _, c := range m.allConns() {
-		if id := c.identity; c.client.Protocol < Local && !id.Anonymous && (id.login == user || id.User == user) {
+		if id := c.identity; c.client.Protocol < Local && (id.login == user || id.User == user) {
 			c.stop()
 		}
 	}

@@ -221,7 +221,8 @@ class AccessTest {
     void ibmsCompatibilityModeCannotCarryALongPassword() throws Exception {
         MQConnectionFactory factory = Client.ibmFactory(server);
         factory.setBooleanProperty(WMQConstants.USER_AUTHENTICATION_MQCSP, false);
-        assertThrows(JMSSecurityException.class, () -> factory.createConnection("shop", PASSWORD));
+        JMSException refusal = assertThrows(JMSException.class, () -> factory.createConnection("shop", PASSWORD));
+        assertTrue(refusal.getCause().getMessage().contains("2012"), "the client itself refuses to send it");
     }
 
     @Test
