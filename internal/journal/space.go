@@ -81,6 +81,17 @@ func (j *Journal) Space() Space {
 	return Space{Used: s.used.Load(), Room: max(s.room.Load(), 0), Full: s.full.Load()}
 }
 
+// isShort reports whether the next segment would come out of the headroom.
+func (s *space) isShort() bool {
+	// Only messages lower the estimate, so look at the disk while that is anywhere near.
+	const near = 4 * replaySegments
+	if s.spareCount() > 0 || s.room.Load() > near*s.segmentSize {
+		return false
+	}
+	s.measure()
+	return s.full.Load()
+}
+
 // measure renews the estimate of room, and the reserve file if there is room for it.
 func (s *space) measure() {
 	s.measureMu.Lock()

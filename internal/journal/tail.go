@@ -127,6 +127,11 @@ func (j *Journal) writeAtTail(batch []byte, link link) error {
 // always damage, and only the last can be torn.
 func (j *Journal) roll() error {
 	t := &j.tail
+	// A drain must not outrun the checkpoints that free its old segments, or it
+	// would take the last space, without which there can be no checkpoint.
+	if j.checkpoints.side != nil && j.space.isShort() {
+		_ = j.Checkpoint() // the checkpointer reports one that keeps failing
+	}
 	id := t.next.file + 1
 	var file vfs.File
 	err := j.untilSpace(func() (err error) {

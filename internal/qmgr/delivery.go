@@ -38,11 +38,16 @@ func (d *Delivery) Token() Token { return d.claim.Token() }
 func (d *Delivery) Queue() string { return d.handle.queue.name }
 
 // Shed lets go of the body, for a front end that has sent it and may hold the
-// delivery for long. Nothing else may use the delivery during the call.
+// delivery for long.
 func (d *Delivery) Shed() {
 	headers := *d.Message
 	headers.Body, headers.Properties = nil, nil
-	d.Message, d.claim.Message = &headers, nil
+	c := d.handle.conn
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if d.state != inUnit {
+		d.Message, d.claim.Message = &headers, nil
+	}
 }
 
 // whole returns the message with its body, which it may have to read again.

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"fmt"
 	"log/slog"
 	"maps"
@@ -190,13 +191,12 @@ func (a *auditor) walkQueue(q *Queue) (err error) {
 	for i := range q.lanes {
 		l, previous := &q.lanes[i], ""
 		walkErr := q.eachPage(l, func(*page) bool { return true }, func(p *page) bool {
-			for slot := 0; slot < len(p.entries) && err == nil; slot++ { // removing may shorten the page
-				s := spot{l, p, slot}
-				if s.entry().state == gone {
-					continue
-				}
+			for s := range l.liveSpots(p) {
 				to, id, lost, keepErr := a.keep(s.entry().body)
-				if err = keepErr; lost != nil {
+				if err = keepErr; err != nil {
+					return false
+				}
+				if lost != nil {
 					a.Losses = append(a.Losses, Loss{Queue: q.id, Priority: i, Count: 1, After: previous, Cause: lost})
 					q.remove(s)
 					continue
@@ -206,13 +206,13 @@ func (a *auditor) walkQueue(q *Queue) (err error) {
 					q.changed(s)
 				}
 			}
-			return err == nil
+			return true
 		})
-		if walkErr != nil {
-			return walkErr
+		if err = cmp.Or(err, walkErr); err != nil {
+			return err
 		}
 	}
-	return err
+	return nil
 }
 
 func (a *auditor) walkPrepared() error {

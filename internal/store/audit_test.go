@@ -84,7 +84,7 @@ func TestSalvageLosesOnlyTheDamagedBody(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				r := newBusyRig(t)
-				file := r.flipBody(number, 500)
+				file := r.flipBody(number)
 				audit := r.salvage()
 				r.wantQueue(slices.Concat(upTo(3, number-1), upTo(number+1, 30))...)
 				if len(audit.Losses) != 1 || audit.Losses[0].After != numbered(number-1, 0).ID.JMS() || audit.Uncertain {
@@ -135,10 +135,10 @@ func TestSalvageAfterRandomDamage(t *testing.T) {
 
 // spoil removes a file, cuts it short, or flips a bit that is not padding.
 func spoil(random *rand.Rand, data []byte) []byte {
-	switch dice := random.IntN(10); {
-	case dice == 0:
+	switch random.IntN(10) {
+	case 0:
 		return nil
-	case dice == 1:
+	case 1:
 		return data[:random.IntN(len(data))]
 	}
 	for range 10_000 {

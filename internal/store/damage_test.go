@@ -22,13 +22,13 @@ func (r *rig) files() map[string]int64 {
 	return sizes
 }
 
-// flipBody changes one bit in the stored body of a message from numbered, and returns the file.
-func (r *rig) flipBody(number, size int) string {
+// flipBody changes one bit in the stored body of a 500-byte message from numbered, and returns the file.
+func (r *rig) flipBody(number int) string {
 	r.t.Helper()
 	for _, name := range slices.Sorted(maps.Keys(r.files())) {
 		data, err := vfs.ReadFile(r.disk.Mount(), name)
 		r.must(err)
-		if at := bytes.Index(data, numbered(number, size).Body); at >= 0 && strings.HasSuffix(name, ".log") {
+		if at := bytes.Index(data, numbered(number, 500).Body); at >= 0 && strings.HasSuffix(name, ".log") {
 			r.disk.Damage(name, flipAt(at))
 			return name
 		}
@@ -62,8 +62,8 @@ func TestDamageToTheTailStopsTheStart(t *testing.T) {
 		}
 	}
 	for name, damage := range map[string]func(*rig) string{
-		"an early batch":          func(r *rig) string { return r.flipBody(1, 500) },
-		"the last batch":          func(r *rig) string { return r.flipBody(20, 500) },
+		"an early batch":          func(r *rig) string { return r.flipBody(1) },
+		"the last batch":          func(r *rig) string { return r.flipBody(20) },
 		"a batch header":          change(first, flipAt(20)),
 		"a missing segment":       change(first, remove),
 		"a missing last segment":  change(second, remove),
@@ -97,7 +97,7 @@ func TestATornTailIsSetAside(t *testing.T) {
 		r.must(r.store.journal.Flush())
 		r.kill()
 
-		r.flipBody(2, 500)
+		r.flipBody(2)
 		setAside := func(name string) bool { return strings.HasPrefix(name, "torn-") }
 		r.must(r.open())
 		r.putRange(3, 3, 500)
@@ -113,7 +113,7 @@ func TestADamagedBodyIsReportedAndKeptWhileTheRestFlow(t *testing.T) {
 	r := newRig(t)
 	r.putRange(1, 3, 500)
 	r.close()
-	file := r.flipBody(2, 500)
+	file := r.flipBody(2)
 	r.must(r.open())
 
 	reader := newReader(r.queue, ReaderOptions{}, 10)

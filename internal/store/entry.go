@@ -104,7 +104,7 @@ func keyOf(id *message.ID) uint32 {
 	return max(crc32.Checksum(id[:], castagnoli), 1)
 }
 
-func (t *traits) appendTo(b []byte) []byte {
+func (t *traits) appendTraits(b []byte) []byte {
 	b = v.AppendInt(b, t.expires)
 	b = v.AppendInt(b, t.notBefore)
 	for _, key := range t.keys {

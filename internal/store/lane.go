@@ -2,6 +2,7 @@ package store
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 
 	"github.com/waybillmq/waybill/message"
@@ -78,6 +79,17 @@ type spot struct {
 	lane *lane
 	page *page
 	slot int
+}
+
+// liveSpots yields the entries of a loaded page that are not gone. The caller may remove each.
+func (l *lane) liveSpots(p *page) iter.Seq[spot] {
+	return func(yield func(spot) bool) {
+		for slot := range p.entries {
+			if p.live() == 0 || p.entries[slot].state != gone && !yield(spot{l, p, slot}) {
+				return
+			}
+		}
+	}
 }
 
 func (s spot) entry() *entry { return &s.page.entries[s.slot] }

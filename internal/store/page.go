@@ -90,7 +90,7 @@ func (p *page) encode() ([]byte, *savedPage) {
 			continue
 		}
 		b = v.AppendUint(v.AppendCount(b, slot), e.seq-previous)
-		b = e.appendDelivery(e.traits.appendTo(appendLocation(b, e.body)))
+		b = e.appendDelivery(e.appendTraits(appendLocation(b, e.body)))
 		previous = e.seq
 		saved.include(e)
 	}

@@ -145,7 +145,7 @@ func (c *Change) appendSteps(b []byte) []byte {
 	for i := range c.puts {
 		if p := &c.puts[i]; p.body != 0 && p.queue.lasting {
 			b = append(v.AppendUint(append(b, stepPut), p.queue.id), p.lane)
-			b = p.traits.appendTo(v.AppendUint(b, p.body))
+			b = p.appendTraits(v.AppendUint(b, p.body))
 		}
 	}
 	for _, id := range c.bodies {

@@ -97,9 +97,9 @@ func (m *mover) touches(p *page) bool {
 func (m *mover) movePage(q *Queue, l *lane, p *page) error {
 	p.version++ // has it saved anew, and keeps it loaded until then
 	var bodies []journal.Location
-	for slot := range p.entries {
-		if e := &p.entries[slot]; e.state != gone && m.victims[e.body.File] {
-			bodies = append(bodies, e.body)
+	for s := range l.liveSpots(p) {
+		if at := s.entry().body; m.victims[at.File] {
+			bodies = append(bodies, at)
 		}
 	}
 	if len(bodies) == 0 {
@@ -112,8 +112,7 @@ func (m *mover) movePage(q *Queue, l *lane, p *page) error {
 		return err
 	}
 
-	for slot := range p.entries {
-		s := spot{l, p, slot}
+	for s := range l.liveSpots(p) {
 		if to, ok := m.moved[s.entry().body]; ok {
 			s.entry().body = to
 			q.changed(s)

@@ -1,6 +1,8 @@
 package store
 
 import (
+	"slices"
+
 	"github.com/waybillmq/waybill/internal/journal"
 )
 
@@ -53,17 +55,15 @@ func (q *Queue) restart() error {
 	var holders holderSet
 	for i := laneCount - 1; i >= 0; i-- {
 		l := &q.lanes[i]
-		for j := len(l.pages) - 1; j >= 0; j-- {
-			if p := l.pages[j]; !p.loaded() && p.saved.transient == p.live() {
+		for _, p := range slices.Clone(l.pages) {
+			if !p.loaded() && p.saved.transient == p.live() {
 				l.unlink(p)
 			}
 		}
 		needsLook := func(p *page) bool { return p.loaded() || p.saved.exposed+p.saved.transient > 0 }
 		err := q.eachPage(l, needsLook, func(p *page) bool {
-			for slot := 0; slot < len(p.entries); slot++ { // removing may shorten the page
-				s := spot{l, p, slot}
+			for s := range l.liveSpots(p) {
 				switch e := s.entry(); {
-				case e.state == gone:
 				case e.transient:
 					q.remove(s)
 				case e.exposure != unsent && !e.claimed():

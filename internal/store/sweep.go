@@ -85,13 +85,12 @@ func (q *Queue) sweep() {
 // sweepPage releases what is due, and claims what has expired.
 func (q *Queue) sweepPage(laneIndex int, p *page, now int64) (plain, noticed []Claim) {
 	p.nextExpiry, p.nextDue = 0, 0
-	for slot := range p.entries {
-		s := spot{&q.lanes[laneIndex], p, slot}
+	for s := range q.lanes[laneIndex].liveSpots(p) {
 		e := s.entry()
 		if e.state == delayed && e.notBefore <= now {
 			e.notBefore = 0
 			q.changed(s)
-			q.makeAvailable(laneIndex, s, p.messages[slot])
+			q.makeAvailable(laneIndex, s, p.messages[s.slot])
 			q.rouse()
 			q.announce(laneIndex)
 		}
