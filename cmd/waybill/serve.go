@@ -60,6 +60,7 @@ func (a *app) serve(cfg waybill.Config) error {
 	stop := make(chan os.Signal, 1)
 	signal.Notify(stop, os.Interrupt, syscall.SIGTERM)
 
+	go paceGarbageCollector()
 	server, err := waybill.Start(cfg)
 	if err != nil {
 		return err
