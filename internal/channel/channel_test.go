@@ -59,11 +59,12 @@ func TestMessagesKeepAllTheyCarry(t *testing.T) {
 	sent := text("order")
 	sent.Priority, sent.ReplyToQueue, sent.Expires = 7, "REPLIES", time.Now().Add(time.Hour)
 	sent.JMS.CorrelationID, sent.Properties = "c-1", sent.Properties.With("region", "EU")
+	sent.JMS.ReplyTo = message.Destination{Kind: message.Queue, Name: "REPLIES"}
 	from.put("OUT", sent)
 	got := to.get("IN", 1)[0]
 	region, _ := got.Properties.Get("region")
 	if got.ID != sent.ID || got.Priority != 7 || got.ReplyToQMgr != "QM1" || got.UserID != sent.UserID || region != "EU" ||
-		got.JMS.CorrelationID != "c-1" || got.Expires.Sub(sent.Expires).Abs() > time.Minute {
+		got.JMS.ReplyTo.QMgr != "QM1" || got.JMS.CorrelationID != "c-1" || got.Expires.Sub(sent.Expires).Abs() > time.Minute {
 		t.Errorf("sent %+v, got %+v", sent, got)
 	}
 

@@ -169,15 +169,13 @@ func (s *site) rebuild(commands ...string) {
 
 func (s *site) try(command string) mqsc.Response { return mqsc.Execute(s.admin, []string{command})[0] }
 
-func (s *site) mqsc(commands ...string) (text string) {
+func (s *site) mqsc(commands ...string) {
 	s.t.Helper()
 	for _, command := range commands {
-		response := s.try(command)
-		if text = response.Text; response.Reason != 0 {
-			s.t.Fatalf("%s: %s", command, text)
+		if response := s.try(command); response.Reason != 0 {
+			s.t.Fatalf("%s: %s", command, response.Text)
 		}
 	}
-	return text
 }
 
 func (s *site) refuses(command, want string) {

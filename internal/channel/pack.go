@@ -102,6 +102,10 @@ func (t *transfer) unwrap(outer *message.Message, now time.Time) (parcel, error)
 		return parcel{message.TransmitHeader{Queue: t.def.Text(object.TransmissionQueue)}, outer},
 			object.Errorf(object.HeaderError, "a message was put straight on the transmission queue, and does not say where it is going")
 	}
+	// A reply queue without a queue manager is a local one, which it will not be over there.
+	if reply := &m.JMS.ReplyTo; reply.IsQueue() && reply.QMgr == "" && m.ReplyToQueue != "" {
+		reply.Kind, reply.Name, reply.QMgr = message.Queue, m.ReplyToQueue, m.ReplyToQMgr
+	}
 	if t.def.Int(object.PropertyControl) == object.PropertiesNone {
 		presented := m.Present(message.NoProperties, nil)
 		m = &message.Message{Descriptor: presented.Descriptor, Body: presented.Data()}

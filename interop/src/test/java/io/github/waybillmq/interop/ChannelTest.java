@@ -4,7 +4,6 @@ import static jakarta.jms.Session.AUTO_ACKNOWLEDGE;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import jakarta.jms.Connection;
-import jakarta.jms.ConnectionFactory;
 import jakarta.jms.Destination;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
@@ -31,9 +30,8 @@ class ChannelTest {
 
     private static void join(Waybill from, String fromName, Waybill to, String toName) throws Exception {
         String channel = fromName + "." + toName;
-        to.mqsc("DEFINE CHANNEL(" + channel + ") CHLTYPE(RCVR)", "DEFINE QLOCAL(REQUESTS)", "DEFINE QLOCAL(REPLIES)");
+        to.mqsc("DEFINE CHANNEL(" + channel + ") CHLTYPE(RCVR)");
         from.mqsc("DEFINE QLOCAL(" + toName + ") USAGE(XMITQ) TRIGGER INITQ(SYSTEM.CHANNEL.INITQ)",
-                "DEFINE QREMOTE(SERVICE) RNAME(REQUESTS) RQMNAME(" + toName + ")",
                 "DEFINE CHANNEL(" + channel + ") CHLTYPE(SDR) XMITQ(" + toName + ") CONNAME('"
                         + Waybill.HOST + "(" + to.mqPort() + ")')");
     }
@@ -46,36 +44,46 @@ class ChannelTest {
 
     @Test
     void ibmAsksAndActiveMqAnswersToANamedQueue() throws Exception {
-        exchange(Client.ibmFactory(ibmSite), Client.activeMqFactory(activeMqSite), false);
+        exchange(Client.IBM, Client.ACTIVEMQ, false);
     }
 
     @Test
     void ibmAsksAndActiveMqAnswersToATemporaryQueue() throws Exception {
-        exchange(Client.ibmFactory(ibmSite), Client.activeMqFactory(activeMqSite), true);
+        exchange(Client.IBM, Client.ACTIVEMQ, true);
     }
 
     @Test
     void activeMqAsksAndIbmAnswersToANamedQueue() throws Exception {
-        exchange(Client.activeMqFactory(activeMqSite), Client.ibmFactory(ibmSite), false);
+        exchange(Client.ACTIVEMQ, Client.IBM, false);
     }
 
     @Test
     void activeMqAsksAndIbmAnswersToATemporaryQueue() throws Exception {
-        exchange(Client.activeMqFactory(activeMqSite), Client.ibmFactory(ibmSite), true);
+        exchange(Client.ACTIVEMQ, Client.IBM, true);
     }
 
-    private static void exchange(ConnectionFactory asker, ConnectionFactory answerer, boolean temporary)
-            throws Exception {
-        try (Connection asking = asker.createConnection(); Connection answering = answerer.createConnection()) {
+    @Test
+    void activeMqAsksAndAnswersToATemporaryQueue() throws Exception {
+        exchange(Client.ACTIVEMQ, Client.ACTIVEMQ, true);
+    }
+
+    private static void exchange(Client asker, Client answerer, boolean temporary) throws Exception {
+        Waybill near = asker == Client.IBM ? ibmSite : activeMqSite;
+        Waybill far = asker == Client.IBM ? activeMqSite : ibmSite;
+        String requests = far.defineQueue();
+        near.mqsc("DEFINE QREMOTE(" + requests + ") RNAME(" + requests + ") RQMNAME("
+                + (far == ibmSite ? "QM1" : "QM2") + ")");
+        try (Connection asking = asker.factory(near).createConnection();
+                Connection answering = answerer.factory(far).createConnection()) {
             Session client = session(asking);
-            Destination replies = temporary ? client.createTemporaryQueue() : client.createQueue("REPLIES");
+            Destination replies = temporary ? client.createTemporaryQueue() : client.createQueue(near.defineQueue());
             TextMessage question = client.createTextMessage("price of tea?");
             question.setStringProperty("region", "EU");
             question.setJMSReplyTo(replies);
-            client.createProducer(client.createQueue("SERVICE")).send(question);
+            client.createProducer(client.createQueue(requests)).send(question);
 
             Session service = session(answering);
-            Message request = service.createConsumer(service.createQueue("REQUESTS")).receive(Await.PATIENCE_MS);
+            Message request = service.createConsumer(service.createQueue(requests)).receive(Await.PATIENCE_MS);
             assertEquals("price of tea?", ((TextMessage) request).getText());
             assertEquals("EU", request.getStringProperty("region"));
             TextMessage answer = service.createTextMessage("three");
