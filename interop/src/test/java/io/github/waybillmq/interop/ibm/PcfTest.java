@@ -72,6 +72,33 @@ class PcfTest extends IbmTest {
     }
 
     @Test
+    void resetsResolvesAndPingsASenderChannel() throws Exception {
+        PCFMessageAgent agent = administrator();
+        server.mqsc("DEFINE QLOCAL(QM2) USAGE(XMITQ)",
+                "DEFINE CHANNEL(C) CHLTYPE(SDR) XMITQ(QM2) CONNAME('" + Waybill.HOST + "(" + server.mqPort() + ")')");
+        PCFMessage reset = aboutChannel(MQCMD_RESET_CHANNEL);
+        reset.addParameter(MQIACH_MSG_SEQUENCE_NUMBER, 101);
+        agent.send(reset);
+        assertEquals(101, agent.send(aboutChannel(MQCMD_INQUIRE_CHANNEL))[0].getIntParameterValue(MQIACH_RESET_REQUESTED));
+
+        PCFMessage resolve = aboutChannel(MQCMD_RESOLVE_CHANNEL);
+        resolve.addParameter(MQIACH_IN_DOUBT, MQIDO_BACKOUT);
+        agent.send(resolve);
+        // The channel calls its own queue manager, where C is no receiver.
+        assertFails(MQRC_CHANNEL_NOT_AVAILABLE, agent, aboutChannel(MQCMD_PING_CHANNEL));
+
+        agent.send(aboutChannel(MQCMD_STOP_CHANNEL));
+        PCFMessage status = agent.send(aboutChannel(MQCMD_INQUIRE_CHANNEL_STATUS))[0];
+        assertEquals(MQCHS_STOPPED, status.getIntParameterValue(MQIACH_CHANNEL_STATUS));
+    }
+
+    private static PCFMessage aboutChannel(int command) {
+        PCFMessage request = new PCFMessage(command);
+        request.addParameter(MQCACH_CHANNEL_NAME, "C");
+        return request;
+    }
+
+    @Test
     void escapeRunsMqsc() throws Exception {
         PCFMessage escape = new PCFMessage(MQCMD_ESCAPE);
         escape.addParameter(MQIACF_ESCAPE_TYPE, MQET_MQSC);
