@@ -7,7 +7,7 @@
   <groupId>io.github.waybillmq</groupId>
   <artifactId>waybill-bench</artifactId>
   <version>0-SNAPSHOT</version>
-  <description>One JMS load program, run against Waybill and its peers side by side.</description>
+  <description>One load program, run against Waybill and its peers side by side.</description>
 
   <properties>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
@@ -40,6 +40,16 @@
       <groupId>org.apache.artemis</groupId>
       <artifactId>artemis-jakarta-client</artifactId>
       <version>2.57.0</version>
+    </dependency>
+    <dependency>
+      <groupId>com.rabbitmq</groupId>
+      <artifactId>amqp-client</artifactId>
+      <version>5.25.0</version>
+    </dependency>
+    <dependency>
+      <groupId>io.nats</groupId>
+      <artifactId>jnats</artifactId>
+      <version>2.21.1</version>
     </dependency>
     <dependency>
       <groupId>info.picocli</groupId>

@@ -1,8 +1,6 @@
 package io.github.waybillmq.bench;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import jakarta.jms.ConnectionFactory;
+import java.io.BufferedReader;
 import java.io.File;
 import java.io.IOException;
 import java.net.ConnectException;
@@ -14,67 +12,60 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** A target's broker, in a process of its own, with an empty store. */
 final class Broker implements AutoCloseable {
     static final String HOST = "127.0.0.1";
 
-    private static final int START_SECONDS = 60;
+    private static final int START_SECONDS = 40;
 
-    final Target target;
-    final ConnectionFactory factory;
-    private final Path folder;
+    final Launch launch;
     private final Process process;
     private final Thread stopAtExit = new Thread(this::stop);
 
-    Broker(Target target, Path bench, Path parent, List<String> queues) throws Exception {
-        this.target = target;
-        folder = Files.createTempDirectory(parent, target.name());
-        int port = freePort();
-        factory = target.client.factory(port);
-        Path log = folder.resolve("log");
-        process = new ProcessBuilder(target.isPeer() ? peerCommand(bench, port) : waybillCommand(bench, port, queues))
-                .redirectErrorStream(true)
-                .redirectOutput(log.toFile())
-                .start();
+    Broker(Target target, Path bench, Path parent) throws Exception {
+        launch = new Launch(bench, Files.createTempDirectory(parent, target.name()), target);
+        Path log = launch.folder.resolve("log");
+        process = target.command.of(launch).redirectErrorStream(true).redirectOutput(log.toFile()).start();
         Runtime.getRuntime().addShutdownHook(stopAtExit);
-        awaitListening(port, log);
+        try {
+            awaitListening(launch.port, log);
+            awaitListening(launch.tlsPort, log);
+        } catch (IOException failure) {
+            close();
+            throw failure;
+        }
+    }
+
+    static String address(int port) {
+        return HOST + ":" + port;
     }
 
     static String url(int port) {
-        return "tcp://" + HOST + ":" + port;
+        return "tcp://" + address(port);
     }
 
-    ProcessHandle process() {
-        return process.toHandle();
+    int port(Load load) {
+        return load.encrypted() ? launch.tlsPort : launch.port;
+    }
+
+    List<ProcessHandle> processes() {
+        return Stream.concat(Stream.of(process.toHandle()), process.descendants()).toList();
     }
 
     double residentMegabytes() throws IOException {
-        Process ps = new ProcessBuilder("ps", "-o", "rss=", "-p", Long.toString(process.pid())).start();
-        return Long.parseLong(new String(ps.getInputStream().readAllBytes(), UTF_8).trim()) / 1024.0;
+        String ids = processes().stream().map(each -> Long.toString(each.pid())).collect(Collectors.joining(","));
+        try (BufferedReader sizes = new ProcessBuilder("ps", "-o", "rss=", "-p", ids).start().inputReader()) {
+            return sizes.lines().mapToLong(kilobytes -> Long.parseLong(kilobytes.trim())).sum() / 1024.0;
+        }
     }
 
     @Override
     public void close() {
         Runtime.getRuntime().removeShutdownHook(stopAtExit);
         stop();
-    }
-
-    private List<String> peerCommand(Path bench, int port) throws IOException {
-        Path built = bench.resolve(target.peer.project).resolve("target");
-        String classpath = built.resolve("classes") + File.pathSeparator + Files.readString(built.resolve("classpath"));
-        return List.of("java", "-Xmx2g", "-XX:+UseParallelGC", "-cp", classpath,
-                target.peer.mainClass, folder.toString(), url(port));
-    }
-
-    private List<String> waybillCommand(Path bench, int port, List<String> queues) throws IOException {
-        Path script = Files.write(folder.resolve("queues.mqsc"),
-                queues.stream().map(name -> "DEFINE QLOCAL(" + name + ") MAXDEPTH(999999999)").toList());
-        boolean ibm = target == Target.waybill_ibm;
-        return List.of(bench.resolve("target/waybill").toString(), "serve",
-                "--home", folder.toString(), "--mqsc", script.toString(), "--http-port", "off",
-                "--mq-port", ibm ? Integer.toString(port) : "off",
-                "--openwire-port", ibm ? "off" : Integer.toString(port));
     }
 
     private void awaitListening(int port, Path log) throws Exception {
@@ -85,15 +76,16 @@ final class Broker implements AutoCloseable {
                 return;
             } catch (ConnectException notYet) {
                 if (process.waitFor(50, TimeUnit.MILLISECONDS) || System.nanoTime() - deadline > 0) {
-                    throw new IOException(target + " did not start:\n" + Files.readString(log), notYet);
+                    throw new IOException("the broker did not start: " + Files.readString(log), notYet);
                 }
             }
         }
     }
 
     private void stop() {
-        process.destroyForcibly().onExit().join();
-        delete(folder.toFile());
+        processes().forEach(ProcessHandle::destroyForcibly);
+        process.onExit().join();
+        delete(launch.folder.toFile());
     }
 
     private static void delete(File file) {
@@ -103,7 +95,7 @@ final class Broker implements AutoCloseable {
         file.delete();
     }
 
-    private static int freePort() throws IOException {
+    static int freePort() throws IOException {
         try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getByName(HOST))) {
             return socket.getLocalPort();
         }

@@ -1,63 +1,46 @@
 package io.github.waybillmq.bench;
 
-import com.ibm.mq.jakarta.jms.MQConnectionFactory;
-import com.ibm.msg.client.jakarta.wmq.WMQConstants;
-import jakarta.jms.ConnectionFactory;
-import jakarta.jms.JMSException;
+import java.time.Duration;
 
-/** A broker and the client that drives it. Every client keeps its default settings. */
+/** A broker and the client that drives it, or a stand-in that shows what caps a rate. */
 enum Target {
-    waybill_openwire(null, Target::openWire),
-    waybill_ibm(null, Target::ibm),
-    classic(Peer.CLASSIC, Target::openWire),
-    artemis_openwire(Peer.ARTEMIS, Target::openWire),
-    artemis_core(Peer.ARTEMIS, Target::artemisCore);
+    waybill_openwire(Role.OURS, Launch::waybill, through(JmsLink::openWire)),
+    waybill_ibm(Role.OURS, Launch::waybill, through(JmsLink::ibm)),
+    waybill_go(Role.OURS, Launch::waybill, GoRun::measure),
+    classic(Role.PEER, Launch::classic, through(JmsLink::openWire)),
+    artemis_openwire(Role.PEER, Launch::artemis, through(JmsLink::openWire)),
+    artemis_core(Role.PEER, Launch::artemis, through(JmsLink::artemisCore)),
+    rabbitmq(Role.PEER, Launch::rabbitMq, through(RabbitLink::new)),
+    jetstream(Role.PEER, Launch::nats, through(NatsLink::new)),
+    nosync_openwire(Role.CAP, Launch::waybill, through(JmsLink::openWire)),
+    nosync_ibm(Role.CAP, Launch::waybill, through(JmsLink::ibm)),
+    sync_loop(Role.CAP, null, null);
 
-    /** Another vendor's broker: the Maven project under bench/ that builds it, and the class that runs it. */
-    enum Peer {
-        CLASSIC(".", "ClassicBroker"),
-        ARTEMIS("artemis", "ArtemisBroker");
+    /** A cap's broker keeps its store in memory, where a sync does nothing. */
+    enum Role { OURS, PEER, CAP }
 
-        final String project;
-        final String mainClass;
-
-        Peer(String project, String mainClass) {
-            this.project = project;
-            this.mainClass = Peer.class.getPackageName() + "." + mainClass;
-        }
+    /** Writes a broker's configuration and returns its command. */
+    interface Command {
+        ProcessBuilder of(Launch launch) throws Exception;
     }
 
-    /** Makes a connection factory for a port on loopback. */
+    /** Makes one timed run. An offered rate of 0 is flat out. */
     interface Client {
-        ConnectionFactory factory(int port) throws JMSException;
+        Result measure(Broker broker, Load load, Duration duration, int offeredRate) throws Exception;
     }
 
-    /** Null for Waybill. */
-    final Peer peer;
+    final Role role;
+    /** Null, like the client, for the loop that has no broker. */
+    final Command command;
     final Client client;
 
-    Target(Peer peer, Client client) {
-        this.peer = peer;
+    Target(Role role, Command command, Client client) {
+        this.role = role;
+        this.command = command;
         this.client = client;
     }
 
-    boolean isPeer() {
-        return peer != null;
-    }
-
-    private static ConnectionFactory openWire(int port) {
-        return new org.apache.activemq.ActiveMQConnectionFactory(Broker.url(port));
-    }
-
-    private static ConnectionFactory artemisCore(int port) {
-        return new org.apache.activemq.artemis.jms.client.ActiveMQConnectionFactory(Broker.url(port));
-    }
-
-    private static ConnectionFactory ibm(int port) throws JMSException {
-        MQConnectionFactory factory = new MQConnectionFactory();
-        factory.setTransportType(WMQConstants.WMQ_CM_CLIENT);
-        factory.setConnectionNameList(Broker.HOST + "(" + port + ")");
-        factory.setChannel("DEV.APP.SVRCONN");
-        return factory;
+    private static Client through(Link.Opener opener) {
+        return (broker, load, duration, offeredRate) -> new Run(broker, opener, load, duration, offeredRate).measure();
     }
 }

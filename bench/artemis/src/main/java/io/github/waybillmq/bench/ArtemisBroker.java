@@ -15,6 +15,8 @@ import org.apache.activemq.artemis.core.server.embedded.EmbeddedActiveMQ;
 public final class ArtemisBroker {
     private static final int BLOCK_BYTES = 4096;
     private static final int PROBE_BLOCKS = 256;
+    private static final String OPTIONS = "?protocols=CORE,OPENWIRE;supportAdvisory=false"
+            + ";tcpSendBufferSize=1048576;tcpReceiveBufferSize=1048576";
 
     private ArtemisBroker() {}
 
@@ -30,9 +32,10 @@ public final class ArtemisBroker {
                 .setJournalPoolFiles(10)
                 .setJournalBufferTimeout_NIO(syncNanos(folder.resolve("probe")))
                 .setMaxDiskUsage(-1)
-                .addAcceptorConfiguration("bench", arguments[1]
-                        + "?protocols=CORE,OPENWIRE;supportAdvisory=false"
-                        + ";tcpSendBufferSize=1048576;tcpReceiveBufferSize=1048576");
+                .addAcceptorConfiguration("plain", arguments[1] + OPTIONS)
+                .addAcceptorConfiguration("tls", "tcp://" + System.getProperty("bench.tls") + OPTIONS + ";sslEnabled=true"
+                        + ";keyStorePath=" + System.getProperty("javax.net.ssl.keyStore")
+                        + ";keyStorePassword=" + System.getProperty("javax.net.ssl.keyStorePassword"));
         configuration.setBrokerInstance(folder.toFile());
         new EmbeddedActiveMQ().setConfiguration(configuration).start();
         Thread.currentThread().join();
