@@ -24,14 +24,14 @@ func NewAuthority(t testing.TB) *Authority {
 }
 
 // Issue returns a certificate for CN=name,O=Tests.
-func (a *Authority) Issue(t testing.TB, name string) tls.Certificate {
-	return sign(t, &x509.Certificate{Subject: pkix.Name{CommonName: name, Organization: []string{"Tests"}}}, &a.own)
+func (a *Authority) Issue(t testing.TB, name string, dnsNames ...string) tls.Certificate {
+	return sign(t, &x509.Certificate{Subject: pkix.Name{CommonName: name, Organization: []string{"Tests"}}, DNSNames: dnsNames}, &a.own)
 }
 
 // Install writes a certificate for name into an SSLKEYR folder under a label, and the authority's beside it.
-func (a *Authority) Install(t testing.TB, dir, label, name string) {
+func (a *Authority) Install(t testing.TB, dir, label, name string, dnsNames ...string) {
 	t.Helper()
-	certificate := a.Issue(t, name)
+	certificate := a.Issue(t, name, dnsNames...)
 	key, err := x509.MarshalPKCS8PrivateKey(certificate.PrivateKey)
 	must(t, err)
 	for file, block := range map[string]pem.Block{
