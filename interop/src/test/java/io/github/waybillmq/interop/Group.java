@@ -18,6 +18,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.SplittableRandom;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -116,6 +117,23 @@ final class Group implements AutoCloseable {
     static boolean serves(Waybill node) throws IOException {
         String log = node.log();
         return node.isRunning() && log.lastIndexOf("AMQ5026I") > log.lastIndexOf("AMQ3204I");
+    }
+
+    Optional<Waybill> servingOtherThan(Waybill excluded) throws IOException {
+        for (Waybill node : nodes) {
+            if (node != excluded && serves(node)) {
+                return Optional.of(node);
+            }
+        }
+        return Optional.empty();
+    }
+
+    /** Defines and starts a sender channel that retries every second, with a transmission queue named for its partner. */
+    static void startSender(Waybill at, String channel, String partner, String connectionName) throws Exception {
+        at.mqsc("DEFINE QLOCAL(" + partner + ") USAGE(XMITQ) MAXDEPTH(999999999)",
+                "DEFINE CHANNEL(" + channel + ") CHLTYPE(SDR) XMITQ(" + partner + ") CONNAME('" + connectionName + "')"
+                        + " SHORTTMR(1) SHORTRTY(9999)",
+                "START CHANNEL(" + channel + ")");
     }
 
     /** Stops all that one node sends to another. */

@@ -56,14 +56,8 @@ class GroupFaultTest {
         leader.mqsc("DEFINE QLOCAL(WORK)" + DEEP, "DEFINE QLOCAL(RECEIPTS)" + DEEP, "DEFINE CHANNEL(FROM.QM2) CHLTYPE(RCVR)",
                 "DEFINE QREMOTE(ABROAD) RNAME(BACK) RQMNAME(QM2)");
         partner.mqsc("DEFINE QREMOTE(BACK) RNAME(WORK) RQMNAME(QM1)", "DEFINE CHANNEL(FROM.QM1) CHLTYPE(RCVR)");
-        startSender(leader, "FROM.QM1", "QM2", Waybill.HOST + "(" + partner.mqPort() + ")");
-        startSender(partner, "FROM.QM2", "QM1", group.connectionNames());
-    }
-
-    private static void startSender(Waybill at, String channel, String to, String connectionName) throws Exception {
-        at.mqsc("DEFINE QLOCAL(" + to + ") USAGE(XMITQ)" + DEEP,
-                "DEFINE CHANNEL(" + channel + ") CHLTYPE(SDR) XMITQ(" + to + ") CONNAME('" + connectionName + "') SHORTTMR(1) SHORTRTY(9999)",
-                "START CHANNEL(" + channel + ")");
+        Group.startSender(leader, "FROM.QM1", "QM2", Waybill.HOST + "(" + partner.mqPort() + ")");
+        Group.startSender(partner, "FROM.QM2", "QM1", group.connectionNames());
     }
 
     @AfterEach
@@ -162,14 +156,7 @@ class GroupFaultTest {
 
     /** Lets a fault last until another node serves, and a little longer. */
     private void awaitOtherLeader(Waybill victim) throws Exception {
-        await("another node serves", () -> {
-            for (Waybill node : group.nodes()) {
-                if (node != victim && Group.serves(node)) {
-                    return true;
-                }
-            }
-            return false;
-        });
+        await("another node serves", () -> group.servingOtherThan(victim).isPresent());
         Thread.sleep(random.nextInt(1000));
     }
 

@@ -27,7 +27,7 @@ class XaTest extends EachClientTest {
     private Queue input;
     private Queue output;
 
-    private record Branch(String globalId) implements Xid {
+    record Branch(String globalId) implements Xid {
         @Override
         public int getFormatId() {
             return 4660;
