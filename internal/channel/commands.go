@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/waybillmq/waybill/internal/channel/sequence"
@@ -50,7 +51,7 @@ func (s *Service) Ping(def object.Definition) error {
 		if p.ID == idUnreachable {
 			reason = object.HostNotAvailable
 		}
-		return object.Errorf(reason, "%s %s %s %s", p.ID, p.Summary, p.Explanation, p.Action)
+		return object.Errorf(reason, "%s %s %s %s", p.ID, p.Summary, p.Explanation, strings.TrimSuffix(p.Action, "."))
 	}
 	return nil
 }

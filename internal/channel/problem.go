@@ -159,7 +159,7 @@ func receiverStopped(channel, qmgr string) *problem {
 }
 
 func qmgrEnding(channel, qmgr string) *problem {
-	return &problem{ID: idQMgrEnding, Summary: fmt.Sprintf("Channel '%s' cannot run, as queue manager %s is ending.", channel, qmgr),
+	return &problem{ID: idQMgrEnding, Summary: fmt.Sprintf("Channel '%s' cannot run, as queue manager %s was shut down.", channel, qmgr),
 		Explanation: "Messages wait on the transmission queue.", Action: fmt.Sprintf("Start %s again.", qmgr)}
 }
 
