@@ -21,6 +21,7 @@
     <ibm.version>10.0.1.0</ibm.version>
     <activemq.version>6.3.3</activemq.version>
     <spring.version>6.2.19</spring.version>
+    <excluded.tests>**/ExamplesTest.java</excluded.tests>
   </properties>
 
   <dependencies>
@@ -73,6 +74,11 @@
       <plugin>
         <artifactId>maven-compiler-plugin</artifactId>
         <version>3.13.0</version>
+        <configuration>
+          <testExcludes>
+            <testExclude>${excluded.tests}</testExclude>
+          </testExcludes>
+        </configuration>
       </plugin>
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
@@ -91,6 +97,27 @@
   </build>
 
   <profiles>
+    <!-- ExamplesTest needs ActiveMQ's broker, and runs with the default pair only. -->
+    <profile>
+      <id>examples</id>
+      <activation>
+        <property>
+          <name>!pair</name>
+        </property>
+      </activation>
+      <properties>
+        <excluded.tests>none</excluded.tests>
+      </properties>
+      <dependencies>
+        <dependency>
+          <groupId>org.apache.activemq</groupId>
+          <artifactId>activemq-broker</artifactId>
+          <version>${activemq.version}</version>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+    </profile>
+
     <!-- The JORAM suite and IBM's Spring Boot starter, in the versions used here, need jakarta.jms. -->
     <profile>
       <id>jakarta</id>
