@@ -34,7 +34,7 @@ func (s *Server) runAsMember(cfg Config, scripts []script, tried *ports) error {
 	defer close(started)
 	s.node, err = replica.Start(replica.Config{
 		QMgr: s.dir.Name, Name: cfg.Node, Peers: cfg.Peers, Volumes: replica.Dir(s.dir.Path),
-		Listener: socket, Dial: cfg.network().Dial, Store: store.Options{Journal: journal.Options{Logger: s.log}},
+		Listener: socket, Dial: cfg.network().Dial, Store: store.Options{Journal: journal.Options{Logger: s.log, Quota: cfg.Quota}},
 		Lead: func(st *store.Store) (func(), error) {
 			<-started
 			return s.lead(cfg, scripts, st)
@@ -71,7 +71,7 @@ func (s *Server) lead(cfg Config, scripts []script, st *store.Store) (stop func(
 		closeCore()
 		return nil, err
 	}
-	svc, err := s.startService(core, scripts, ports)
+	svc, err := s.startService(cfg, core, scripts, ports)
 	if err != nil {
 		ports.close()
 		closeCore()

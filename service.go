@@ -26,9 +26,9 @@ type service struct {
 }
 
 // startService lets clients in. The caller releases the service, and then closes the core.
-func (s *Server) startService(core *qmgr.Manager, scripts []script, ports *ports) (*service, error) {
+func (s *Server) startService(cfg Config, core *qmgr.Manager, scripts []script, ports *ports) (*service, error) {
 	svc := &service{log: s.log, core: core, ports: ports}
-	if err := svc.prepare(scripts); err != nil {
+	if err := svc.prepare(cfg, scripts); err != nil {
 		return nil, errors.Join(err, svc.release())
 	}
 	s.active.Store(svc)
@@ -41,7 +41,7 @@ func (s *Server) startService(core *qmgr.Manager, scripts []script, ports *ports
 	return svc, nil
 }
 
-func (s *service) prepare(scripts []script) (err error) {
+func (s *service) prepare(cfg Config, scripts []script) (err error) {
 	if s.channels, err = channel.Open(s.core, s.log); err != nil {
 		return err
 	}
@@ -52,6 +52,9 @@ func (s *service) prepare(scripts []script) (err error) {
 		return err
 	}
 	s.onClose(infallible(stopCommands))
+	if err := s.provision(cfg); err != nil {
+		return err
+	}
 	if err := s.applyScripts(scripts); err != nil {
 		return err
 	}

@@ -27,6 +27,8 @@ import (
 // ReadyID is the "id" of the log record that says a queue manager is ready.
 const ReadyID = "AMQ5026I"
 
+const minQuota = 256 << 20
+
 // Port is a TCP port. Zero picks a free one.
 type Port int
 
@@ -48,11 +50,20 @@ type Config struct {
 	MQPort, OpenWirePort Port
 	// HTTPPort is for the REST API, the console, metrics and health.
 	HTTPPort Port
+	// OpenMetricsAddr, if set, is a host:port that serves /metrics to anyone, over plain HTTP.
+	OpenMetricsAddr string
+	// Quota limits the store's size in bytes, to no less than 256 MiB. Zero leaves that to the disk.
+	Quota int64
 	// MaxConnections limits network connections. Zero means 10,000.
 	MaxConnections int
 	// Scripts are MQSC files, or folders of *.mqsc files. They are applied on
 	// every start, before any client is let in.
 	Scripts []string
+	// Users are added, changed or removed on every start, before Scripts.
+	Users []User
+	// Keys, if not nil, are set on every start, before Scripts. With a Label, the
+	// developer channels and OpenWire then demand TLS.
+	Keys *Keys
 	// NoDevObjects leaves DEV.QUEUE.1, DEV.APP.SVRCONN and the other developer
 	// objects out of a new queue manager.
 	NoDevObjects bool
@@ -112,6 +123,9 @@ func Start(cfg Config) (*Server, error) {
 func (s *Server) start(cfg Config) error {
 	if cfg.MaxConnections < 0 {
 		return errors.New("the connection limit cannot be negative")
+	}
+	if cfg.Quota != 0 && cfg.Quota < minQuota {
+		return errors.New("the quota must be at least 256 MiB, as the store keeps room to drain in")
 	}
 	h, err := home.At(cfg.Home)
 	if err != nil {
@@ -186,7 +200,7 @@ func (s *Server) runAlone(cfg Config, scripts []script, ports *ports) error {
 	}
 	s.failed = core.Failed()
 	s.onClose(func() error { return s.logEnd(cmp.Or(core.Err(), core.Close())) })
-	svc, err := s.startService(core, scripts, ports)
+	svc, err := s.startService(cfg, core, scripts, ports)
 	if err != nil {
 		return err
 	}
@@ -202,7 +216,7 @@ func (s *Server) runAlone(cfg Config, scripts []script, ports *ports) error {
 }
 
 func (s *Server) coreConfig(cfg Config) qmgr.Config {
-	return qmgr.Config{Name: s.dir.Name, Logger: s.log, Dev: !cfg.NoDevObjects}
+	return qmgr.Config{Name: s.dir.Name, Logger: s.log, Dev: !cfg.NoDevObjects, Quota: cfg.Quota}
 }
 
 func (s *Server) logReady() {

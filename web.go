@@ -6,8 +6,8 @@ import (
 
 // serveWeb answers on the HTTP port, if there is one, for as long as the process lives.
 func (s *Server) serveWeb(cfg Config) (err error) {
-	if s.http == nil {
-		return nil
+	if err := s.serveOpenMetrics(cfg.OpenMetricsAddr); err != nil || s.http == nil {
+		return err
 	}
 	config := web.Config{
 		QMgr: s.dir.Name, Version: Version(), Dir: s.dir.Path, Log: s.log, MaxConnections: cfg.MaxConnections,

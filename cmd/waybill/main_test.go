@@ -18,15 +18,19 @@ import (
 
 func TestMain(m *testing.M) {
 	programs := map[string]func(){}
-	for _, name := range []string{"waybill", "crtmqm", "strmqm", "endmqm", "dltmqm", "dspmq", "dmpmqcfg", "runmqsc", "amqsput", "amqsget", "amqsbcg"} {
+	for _, name := range []string{"waybill", "crtmqm", "strmqm", "endmqm", "dltmqm", "dspmq", "dmpmqcfg", "runmqsc", "amqsput", "amqsget", "amqsbcg", "chkmqhealthy", "chkmqstarted", "chkmqready"} {
 		programs[name] = main
 	}
 	testscript.Main(m, programs)
 }
 
 func TestScripts(t *testing.T) {
-	testscript.Run(t, testscript.Params{
-		Dir:                 filepath.Join("testdata", "script"),
+	testscript.Run(t, scriptParams(t, filepath.Join("testdata", "script")))
+}
+
+func scriptParams(t *testing.T, dir string) testscript.Params {
+	return testscript.Params{
+		Dir:                 dir,
 		RequireExplicitExec: true,
 		Setup: func(env *testscript.Env) error {
 			// Far longer than a socket address may be.
@@ -35,10 +39,11 @@ func TestScripts(t *testing.T) {
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"serve": startServer, "stop-server": stopServer, "stop-at-end": stopAtEnd,
+			"serve": starter("serve"), "container": starter("container"), "certificate": certificateMaker(t), "scrape": scrape,
+			"stop-server": stopServer, "stop-at-end": stopAtEnd,
 			"exits": exits, "unhex": unhex, "flip": flip, "repeat": repeat,
 		},
-	})
+	}
 }
 
 type serverKey struct{}
@@ -48,11 +53,19 @@ type server struct {
 	log     *bufio.Reader
 }
 
-// startServer runs "waybill serve" on free ports until it is ready. Its log so
-// far becomes stderr, and its ports $MQ_PORT and $OPENWIRE_PORT.
-func startServer(ts *testscript.TestScript, _ bool, args []string) {
-	process := exec.Command("waybill", append([]string{"serve", "--mq-port", "0", "--openwire-port", "0", "--http-port", "0"}, args...)...)
-	process.Dir, process.Env = ts.MkAbs("."), append(os.Environ(), "WAYBILL_HOME="+ts.Getenv("WAYBILL_HOME"))
+// starter runs "waybill serve" or "waybill container" on free ports until it is ready. Its log so
+// far becomes stderr, and its ports $MQ_PORT and $OPENWIRE_PORT. Arguments of the form MQ_NAME=VALUE set variables.
+func starter(command string) func(*testscript.TestScript, bool, []string) {
+	return func(ts *testscript.TestScript, _ bool, args []string) { startServer(ts, command, args) }
+}
+
+func startServer(ts *testscript.TestScript, command string, args []string) {
+	env := append(os.Environ(), "WAYBILL_HOME="+ts.Getenv("WAYBILL_HOME"))
+	for len(args) > 0 && strings.HasPrefix(args[0], "MQ_") {
+		env, args = append(env, args[0]), args[1:]
+	}
+	process := exec.Command("waybill", append([]string{command, "--mq-port", "0", "--openwire-port", "0", "--http-port", "0"}, args...)...)
+	process.Dir, process.Env = ts.MkAbs("."), env
 	pipe, err := process.StderrPipe()
 	ts.Check(err)
 	ts.Check(process.Start())
@@ -63,11 +76,14 @@ func startServer(ts *testscript.TestScript, _ bool, args []string) {
 	s := ts.Value(serverKey{}).(*server)
 	*s = server{process, bufio.NewReader(pipe)}
 
-	ready := regexp.MustCompile(`AMQ5026I.* mq=(?:\S+:(\d+)|off) openwire=(?:\S+:(\d+)|off)`)
+	ready := regexp.MustCompile(`AMQ5026I.*\bmq\W+(?:[\d.]+:(\d+)|off)\W+openwire\W+(?:[\d.]+:(\d+)|off)`)
 	for {
 		line, err := s.log.ReadString('\n')
 		_, _ = io.WriteString(ts.Stderr(), line)
 		ts.Check(err)
+		if url := metricsURL.FindString(line); url != "" {
+			ts.Setenv("METRICS_URL", url)
+		}
 		if ports := ready.FindStringSubmatch(line); ports != nil {
 			ts.Setenv("MQ_PORT", ports[1])
 			ts.Setenv("OPENWIRE_PORT", ports[2])

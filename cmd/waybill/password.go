@@ -27,7 +27,12 @@ func readPassword(prompt string) (string, error) {
 	if err != nil && (!errors.Is(err, io.EOF) || len(line) == 0) {
 		return "", fmt.Errorf("the first line of standard input must be the password: %w", err)
 	}
-	return strings.TrimRight(strings.TrimPrefix(string(line), "\ufeff"), "\r\n"), nil
+	return trimPassword(string(line)), nil
+}
+
+// trimPassword drops what an editor or echo adds to a password.
+func trimPassword(text string) string {
+	return strings.TrimRight(strings.TrimPrefix(text, "\ufeff"), "\r\n")
 }
 
 type byteAtATime struct{ io.Reader }

@@ -50,13 +50,14 @@ func (a *app) rootCommand() *cobra.Command {
 	}
 	group(mainGroup, "Commands:",
 		a.serveCommand(), a.mqscCommand("mqsc"), a.putCommand(), a.getCommand(), a.browseCommand(), a.doctorCommand(), a.ccdtCommand(),
-		a.userCommand(), a.tokenCommand(), a.groupCommand())
+		a.userCommand(), a.tokenCommand(), a.groupCommand(), a.containerCommand())
 	group(choreGroup, "Chores:",
 		a.dlqCommand(), a.moveCommand(), a.purgeCommand(), a.exportCommand(), a.importCommand(),
 		a.backupCommand(), a.restoreCommand(), a.verifyCommand(), a.salvageCommand())
 	group(mqGroup, "Commands for MQ scripts (they also run from a link of that name):",
 		a.crtmqmCommand(), a.strmqmCommand(), a.endmqmCommand(), a.dltmqmCommand(), a.dspmqCommand(), a.dmpmqcfgCommand(), a.setmqautCommand(),
-		a.mqscCommand("runmqsc"), a.amqsputCommand(), a.amqsgetCommand(), a.amqsbcgCommand())
+		a.mqscCommand("runmqsc"), a.amqsputCommand(), a.amqsgetCommand(), a.amqsbcgCommand(),
+		a.chkmqhealthyCommand(), a.chkmqstartedCommand(), a.chkmqreadyCommand())
 	return root
 }
 
