@@ -28,6 +28,6 @@ func scrape(ts *testscript.TestScript, _ bool, _ []string) {
 func certificateMaker(t *testing.T) func(*testscript.TestScript, bool, []string) {
 	return func(ts *testscript.TestScript, _ bool, args []string) {
 		ts.Check(os.MkdirAll(ts.MkAbs(args[0]), 0o700))
-		securetest.NewAuthority(t).Install(t, ts.MkAbs(args[0]), args[1], "localhost")
+		securetest.NewAuthority(t).Install(t, ts.MkAbs(args[0]), args[1], "QM1", "localhost")
 	}
 }

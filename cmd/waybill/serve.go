@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"log/slog"
+	"math"
 	"os"
 	"os/signal"
 	"path/filepath"
@@ -10,6 +11,7 @@ import (
 	"strconv"
 	"syscall"
 
+	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
 	"github.com/waybillmq/waybill"
@@ -52,6 +54,7 @@ func (o *serveOptions) declare(cmd *cobra.Command, bind string) {
 	flags.StringVar(&o.logFormat, "log-format", "text", "`FORMAT` of the log on standard error: text or json")
 	flags.StringArrayVar(&cfg.Scripts, "mqsc", nil, "MQSC file, or folder of *.mqsc files, at `PATH` to apply on every start; repeatable")
 	flags.BoolVar(&o.dev, "dev", true, "give a new queue manager the developer objects, such as DEV.QUEUE.1")
+	flags.Var(sizeFlag{&cfg.Quota}, "quota", "most disk space for the store, such as 20GB (default all that is free)")
 	flags.IntVar(&cfg.MaxConnections, "max-connections", listener.DefaultMaxConnections, "most network connections at once")
 	flags.StringVar(&cfg.Node, "node", "", "run as the member `NAME` of a replicated group")
 	flags.Var(peersFlag(cfg.Peers), "peers", "every member of the group, this one too, as NAME=HOST:PORT,...")
@@ -126,5 +129,20 @@ func (f portFlag) Set(text string) error {
 		return errors.New(`give a number from 0 to 65535, or "off"`)
 	}
 	*f.port = waybill.Port(number)
+	return nil
+}
+
+// sizeFlag is a number of bytes, with any unit.
+type sizeFlag struct{ bytes *int64 }
+
+func (sizeFlag) Type() string   { return "SIZE" }
+func (sizeFlag) String() string { return "" }
+
+func (f sizeFlag) Set(text string) error {
+	size, err := humanize.ParseBytes(text)
+	if err != nil || size > math.MaxInt64 {
+		return errors.New("give a size such as 500MB or 20GiB")
+	}
+	*f.bytes = int64(size)
 	return nil
 }
