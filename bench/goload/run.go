@@ -228,8 +228,8 @@ func (r *run) receiveBatch(ctx context.Context, conn *client.Conn, from *client.
 			return fmt.Errorf("a message arrived with %d bytes", len(got.Body))
 		}
 		received.numbers = append(received.numbers, binary.BigEndian.Uint32(got.Body))
-		if r.offeredRate > 0 {
-			due := time.Duration(binary.BigEndian.Uint64(got.Body[4:]))
+		// The first fifth of a run shows what new connections cost.
+		if due := time.Duration(binary.BigEndian.Uint64(got.Body[4:])); due > r.duration/5 {
 			received.latencies = append(received.latencies, time.Since(r.start)-due)
 		}
 	}

@@ -127,8 +127,9 @@ public final class Bench implements Callable<Integer> {
             while (failure instanceof ExecutionException) {
                 failure = failure.getCause();
             }
+            String cause = failure.toString().lines().findFirst().orElseThrow();
             System.out.printf("  %-17s FAILED: %s%n", contender.target, failure);
-            results.add(load, contender.target, paced, Result.rateOnly(Double.NaN), failure.toString());
+            results.add(load, contender.target, paced, Result.rateOnly(Double.NaN), cause);
             failed = true;
             return false;
         }

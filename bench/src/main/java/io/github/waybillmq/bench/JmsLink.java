@@ -17,6 +17,7 @@ import java.util.Map;
 
 /** A JMS client, with its default settings. */
 final class JmsLink implements Link {
+    private final int port;
     private final Load load;
     private final Connection connection;
     /** Without a producer for each reply queue, IBM's client opens and closes the queue for every reply. */
@@ -27,30 +28,35 @@ final class JmsLink implements Link {
     private Destination replyTo;
     private BytesMessage received;
 
-    private JmsLink(ConnectionFactory factory, Load load) throws JMSException {
+    private JmsLink(ConnectionFactory factory, int port, Load load) throws JMSException {
+        this.port = port;
         this.load = load;
         connection = factory.createConnection();
     }
 
     static Link openWire(int port, Load load) throws JMSException {
         String url = (load.encrypted() ? "ssl://" : "tcp://") + Broker.address(port);
-        return new JmsLink(new org.apache.activemq.ActiveMQConnectionFactory(url), load);
+        return new JmsLink(new org.apache.activemq.ActiveMQConnectionFactory(url), port, load);
     }
 
     static Link artemisCore(int port, Load load) throws JMSException {
         String url = Broker.url(port) + "?sslEnabled=" + load.encrypted();
-        return new JmsLink(new org.apache.activemq.artemis.jms.client.ActiveMQConnectionFactory(url), load);
+        return new JmsLink(new org.apache.activemq.artemis.jms.client.ActiveMQConnectionFactory(url), port, load);
     }
 
     static Link ibm(int port, Load load) throws JMSException {
-        MQConnectionFactory factory = new MQConnectionFactory();
-        factory.setTransportType(WMQConstants.WMQ_CM_CLIENT);
-        factory.setConnectionNameList(Broker.HOST + "(" + port + ")");
-        factory.setChannel(Launch.channel(load));
+        MQConnectionFactory factory = addressed(new MQConnectionFactory(), port, Launch.channel(load));
         if (load.encrypted()) {
             factory.setSSLCipherSuite("*TLS13");
         }
-        return new JmsLink(factory, load);
+        return new JmsLink(factory, port, load);
+    }
+
+    static <F extends MQConnectionFactory> F addressed(F factory, int port, String channel) throws JMSException {
+        factory.setTransportType(WMQConstants.WMQ_CM_CLIENT);
+        factory.setConnectionNameList(Broker.HOST + "(" + port + ")");
+        factory.setChannel(channel);
+        return factory;
     }
 
     @Override
@@ -117,8 +123,9 @@ final class JmsLink implements Link {
         connection.close();
     }
 
-    private void start(String clientId) throws JMSException {
-        connection.setClientID(clientId);
+    private void start(String name) throws JMSException {
+        // IBM's client refuses an id that any connection in the process has, even one to a broker that failed.
+        connection.setClientID(name + "-" + port);
         connection.start();
         boolean transacted = load.transactionSize > 0;
         session = connection.createSession(transacted, transacted ? Session.SESSION_TRANSACTED : Session.AUTO_ACKNOWLEDGE);

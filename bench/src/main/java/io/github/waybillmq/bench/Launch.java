@@ -8,6 +8,7 @@ import java.util.Map;
 
 /** Each broker's configuration and command, for a data folder and two ports. README.md explains the settings. */
 final class Launch {
+    static final String PLAIN_CHANNEL = "DEV.APP.SVRCONN";
     private static final String TLS_CHANNEL = "TLS";
 
     final Path folder;
@@ -25,7 +26,7 @@ final class Launch {
 
     /** Returns Waybill's channel for MQ clients. */
     static String channel(Load load) {
-        return load.encrypted() ? TLS_CHANNEL : "DEV.APP.SVRCONN";
+        return load.encrypted() ? TLS_CHANNEL : PLAIN_CHANNEL;
     }
 
     /** Returns the path of a file that bench/run made. */

@@ -24,6 +24,10 @@ final class Meter {
         clientNanos += cpuNanos(List.of(client));
     }
 
+    double brokerMillis() {
+        return brokerNanos / 1e6;
+    }
+
     Result result(double messages, double elapsedNanos, double p50Nanos, double p99Nanos) throws IOException {
         return new Result(messages * 1e9 / elapsedNanos, brokerNanos / 1e3 / messages, clientNanos / 1e3 / messages,
                 broker.residentMegabytes(), p50Nanos / 1e6, p99Nanos / 1e6);

@@ -190,8 +190,10 @@ final class Run {
         }
         ByteBuffer header = ByteBuffer.wrap(body);
         received.add(header.getInt());
-        if (offeredRate > 0) {
-            received.addLatency(System.nanoTime() - header.getLong());
+        long due = header.getLong();
+        // The first fifth of a run shows what new connections and threads cost.
+        if (offeredRate > 0 && due - start > duration.toNanos() / 5) {
+            received.addLatency(System.nanoTime() - due);
         }
     }
 
