@@ -243,7 +243,7 @@ func (s *Server) serveTools() error {
 		return err
 	}
 	tools := listener.NewGroup(listener.Config{Log: s.log})
-	server := &local.Server{Visit: s.lendToTool, Node: s.node, Stop: s.stop}
+	server := &local.Server{Visit: s.lendToTool, Node: s.node, Stop: s.stop, ConsoleLink: s.ConsoleLink}
 	tools.Serve(socket, listener.Endpoint{Protocol: "local", Handler: server.Serve})
 	s.onClose(func() error {
 		tools.Close()

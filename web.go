@@ -1,6 +1,8 @@
 package waybill
 
 import (
+	"fmt"
+
 	"github.com/waybillmq/waybill/internal/web"
 )
 
@@ -35,3 +37,12 @@ func (s *Server) lendToWeb(cut func()) (web.Service, error) {
 // HTTPAddr returns the host:port of the REST API, the console and the metrics,
 // or "" if HTTPPort is Off.
 func (s *Server) HTTPAddr() string { return s.http.address() }
+
+// ConsoleLink returns a URL that logs one browser in to the console, as an
+// administrator, within five minutes.
+func (s *Server) ConsoleLink() (string, error) {
+	if s.web == nil {
+		return "", fmt.Errorf("queue manager %s has no HTTP port: start it with --http-port 9443", s.dir.Name)
+	}
+	return s.web.ConsoleLink(), nil
+}

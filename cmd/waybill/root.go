@@ -49,7 +49,7 @@ func (a *app) rootCommand() *cobra.Command {
 		}
 	}
 	group(mainGroup, "Commands:",
-		a.serveCommand(), a.mqscCommand("mqsc"), a.putCommand(), a.getCommand(), a.browseCommand(), a.doctorCommand(), a.ccdtCommand(),
+		a.serveCommand(), a.mqscCommand("mqsc"), a.putCommand(), a.getCommand(), a.browseCommand(), a.doctorCommand(), a.consoleCommand(), a.ccdtCommand(),
 		a.userCommand(), a.tokenCommand(), a.groupCommand(), a.containerCommand())
 	group(choreGroup, "Chores:",
 		a.dlqCommand(), a.moveCommand(), a.purgeCommand(), a.exportCommand(), a.importCommand(),

@@ -25,6 +25,8 @@ type Server struct {
 	Visit func(cut func()) (Service, error)
 	// Node is nil unless the queue manager is replicated.
 	Node *replica.Node
+	// ConsoleLink returns a new link that logs in to the console.
+	ConsoleLink func() (string, error)
 	// Stop begins the queue manager's shutdown. It must not wait for the end.
 	Stop func()
 }

@@ -20,6 +20,8 @@ const (
 	maxJSONBytes = 4 << 20
 	// applTypeJava is the PutApplType that readers expect of a message put through REST.
 	applTypeJava = 28
+
+	restApplication, consoleApplication = "waybill rest", "waybill web console"
 )
 
 // call is one request to the service.
@@ -72,7 +74,10 @@ func (c *call) disconnect() {
 func (c *call) connect(who credentials) (err error) {
 	client := qmgr.Client{
 		Protocol: qmgr.HTTP, Link: c.server.link(c.r), User: who.user, Password: who.secret,
-		Application: "waybill web", ApplicationType: applTypeJava, Stop: c.hangUp,
+		Application: restApplication, ApplicationType: applTypeJava, Stop: c.hangUp,
+	}
+	if strings.HasPrefix(c.r.URL.Path, "/console/") {
+		client.Application = consoleApplication
 	}
 	if who.owner {
 		client.Protocol = qmgr.Local

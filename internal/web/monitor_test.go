@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"os"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -61,4 +63,16 @@ func freeAddress() string {
 	socket := must(net.Listen("tcp", "127.0.0.1:0"))
 	defer socket.Close()
 	return socket.Addr().String()
+}
+
+func TestTheSamplesUseMetricsThatExist(t *testing.T) {
+	source := string(must(os.ReadFile("metrics/measure.go")))
+	for _, file := range []string{"alerts.yml", "dashboard.json"} {
+		sample := string(must(os.ReadFile("../../examples/monitoring/" + file)))
+		for _, used := range regexp.MustCompile(`waybill_(\w+)`).FindAllStringSubmatch(sample, -1) {
+			if !strings.Contains(source, `("`+used[1]+`", `) {
+				t.Errorf("%s uses %s", file, used[0])
+			}
+		}
+	}
 }

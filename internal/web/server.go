@@ -84,6 +84,7 @@ func Start(socket *net.TCPListener, cfg Config) (*Server, error) {
 	}
 	s.routeMonitoring()
 	s.routeREST()
+	s.routeConsole()
 	s.connections.Serve(socket, listener.Endpoint{Protocol: "http", Handler: s.serveConn})
 	return s, nil
 }
