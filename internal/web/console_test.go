@@ -186,7 +186,7 @@ func TestConsoleDeadLettersTopicsConnectionsAndMQSC(t *testing.T) {
 
 	p.types("gm")
 	p.sees("Enter runs")
-	p.types("dis ql(DEV.QUEUE.1) curdepth\r")
+	p.types("\bdis ql(DEV.QUEUE.1) curdepth\r") // as with searchKey, the m may have been typed
 	p.sees("CURDEPTH(1)")
 	p.types("define qlocla(A)\r")
 	p.sees("AMQ8405I")

@@ -53,26 +53,30 @@ func formatID(id message.ID, text string, v3 bool) string {
 }
 
 // readMatch refuses what it does not know: a misspelt id would get someone else's message.
-func readMatch(rawQuery string, v3 bool) (match qmgr.Match, err error) {
+// An application's own id also gives a selector, since long ones can share a descriptor's 24 bytes.
+func readMatch(rawQuery string, v3 bool) (match qmgr.Match, selector string, err error) {
 	query, err := url.ParseQuery(rawQuery)
 	if err != nil {
-		return match, refuse(http.StatusBadRequest, "the query cannot be read: %v", err)
+		return match, "", refuse(http.StatusBadRequest, "the query cannot be read: %v", err)
 	}
 	for name := range query {
 		switch name {
 		case "messageId":
 			match.ID, _, err = parseID(name, query.Get(name), false)
 		case "correlationId":
-			match.CorrelID, _, err = parseID(name, query.Get(name), v3)
+			var text string
+			if match.CorrelID, text, err = parseID(name, query.Get(name), v3); text != "" {
+				selector = "JMSCorrelationID = '" + strings.ReplaceAll(text, "'", "''") + "'"
+			}
 		case "wait", "limit":
 		default:
 			err = badValue("a query parameter", name, "messageId, correlationId, wait or limit")
 		}
 		if err != nil {
-			return match, err
+			return match, "", err
 		}
 	}
-	return match, nil
+	return match, selector, nil
 }
 
 // readHeaders fills in a message that is to be put.

@@ -118,11 +118,11 @@ func (c *call) consume(queue string, options qmgr.ConsumeOptions) (*qmgr.Handle,
 
 // reader returns a function that gets each message that the query asks for, and then nil.
 func (c *call) reader(browse bool, wait time.Duration) (func() (*qmgr.Delivery, error), error) {
-	match, err := readMatch(c.r.URL.RawQuery, c.isV3())
+	match, selector, err := readMatch(c.r.URL.RawQuery, c.isV3())
 	if err != nil {
 		return nil, err
 	}
-	_, consumer, err := c.consume(c.r.PathValue("queue"), qmgr.ConsumeOptions{Browse: browse})
+	_, consumer, err := c.consume(c.r.PathValue("queue"), qmgr.ConsumeOptions{Browse: browse, Selector: selector})
 	return func() (*qmgr.Delivery, error) { return c.next(consumer, match, wait) }, err
 }
 
@@ -140,6 +140,10 @@ func (c *call) browseMessage() error { return c.sendFirst(true, 0) }
 func (c *call) getMessage() error {
 	wait, err := c.count("wait", 0)
 	if err != nil {
+		return err
+	}
+	// Until the body has been read, net/http does not notice a client that leaves.
+	if _, err := c.readBody(maxJSONBytes); err != nil {
 		return err
 	}
 	return c.sendFirst(false, time.Duration(wait)*time.Millisecond)

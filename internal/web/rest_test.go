@@ -66,6 +66,14 @@ func TestAMessageKeepsItsHeaders(t *testing.T) {
 	}
 }
 
+func TestLongCorrelationIDsAreToldApart(t *testing.T) {
+	s := start(t, waybill.Config{})
+	const stem = "it's-longer-than-24-bytes-"
+	s.do("POST", v3+queueURL, "first", "ibm-mq-md-correlationId: "+stem+"1").is(201)
+	s.do("POST", v3+queueURL, "second", "ibm-mq-md-correlationId: "+stem+"2").is(201)
+	s.do("DELETE", v3+queueURL+"?correlationId="+stem+"2", "").is(200, "second")
+}
+
 func TestPlainTextGetsNoRFH2(t *testing.T) {
 	s := start(t, waybill.Config{})
 	s.do("POST", v2+queueURL, "\xe9", "Content-Type: text/plain; charset=ISO-8859-1", "ibm-mq-md-persistence: nonPersistent").is(201)
@@ -142,7 +150,7 @@ func TestWaitingGets(t *testing.T) {
 		status := make(chan int, 1)
 		go func() {
 			defer close(status)
-			if response, err := s.client.Do(s.request("DELETE", v2+queueURL+"?wait=600000", "").WithContext(ctx)); err == nil {
+			if response, err := s.client.Do(s.request("DELETE", v2+queueURL+"?wait=600000", "{}").WithContext(ctx)); err == nil {
 				response.Body.Close()
 				status <- response.StatusCode
 			}

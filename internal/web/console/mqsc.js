@@ -19,11 +19,12 @@ function fill(text) {
 async function run({ script }) {
   if (!script.trim()) return;
   const { report, ok, clipped } = await post('mqsc', { script }).catch((error) => ({ report: error.message }));
-  const text = report.replace(/^[^]*?\n\n\n/, '').trimEnd(); // without runmqsc's heading
+  // Without runmqsc's heading, or its tally of a single command.
+  const text = report.replace(/^[^]*?\n\n\n/, '').replace(/^One MQSC command read[^]*/m, '').trimEnd();
   runs.unshift({ script, ok, text: text + (clipped ? '\n… "waybill mqsc" prints the rest.' : '') });
   runs.splice(keptRuns);
   recalled = -1;
-  if (ok) fill('');
+  if (ok && box()) fill('');
   refresh();
 }
 

@@ -44,7 +44,7 @@ const disconnect = (c) => ask({
 export async function connections(params) {
   const page = await get('connections', params), shownHandles = 4;
   return [
-    heading('Connections', plural(page.total, 'connection'), filter(params, 'Find a program, user or queue')),
+    heading('Connections', plural(page.total, 'connection'), filter(params, 'Program, user or queue')),
     h('section.card', page.total ? table([
       { title: 'Program', cell: (c) => [h('strong', c.application || 'Unnamed'), badge(protocols[c.protocol]), c.tls && badge('TLS', 'good'), h('small.quiet', c.clientId || c.channel)] },
       { title: 'Who', cell: (c) => [c.user, h('small.quiet', c.address && `${c.address} · `, `for ${duration(c.age)}`)] },
