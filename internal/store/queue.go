@@ -175,7 +175,8 @@ func (q *Queue) announce(laneIndex int) {
 
 func (q *Queue) pageWithRoom(l *lane) *page {
 	capacity := 1
-	if n := len(l.pages); n > 0 && l.pages[n-1].loaded() {
+	// Once a later page has been dropped, the last one ends at positions that readers have passed.
+	if n := len(l.pages); n > 0 && l.pages[n-1].loaded() && l.pages[n-1].end() == l.last+1 {
 		if last := l.pages[n-1]; last.slots < pageSlots {
 			return last
 		}

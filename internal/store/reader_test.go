@@ -286,3 +286,20 @@ func TestOnlyTheVerySendCountsAsAResend(t *testing.T) {
 	}
 	r.want(known, 1, 2, 4, 5, 9)
 }
+
+func TestAReaderGetsWhatArrivesAfterTheLastPageWasDropped(t *testing.T) {
+	r := newRig(t)
+	r.putRange(1, 1, 1)
+	r.checkpoint()
+	r.killAndRestart()
+	r.putRange(2, 3, 1) // on a new page, as the first is not loaded
+	reader := newReader(r.queue, ReaderOptions{}, 3)
+	r.remove(r.take(reader)[1:])
+	for range 2 {
+		r.createQueue()
+		r.checkpoint()
+	}
+	r.putRange(4, 4, 1)
+	reader.Grant(1)
+	r.want(numbersOf(r.take(reader)), 4)
+}
