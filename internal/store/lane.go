@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"iter"
 	"slices"
+	"sort"
 
 	"github.com/waybillmq/waybill/message"
 )
@@ -26,8 +27,7 @@ func (l *lane) pageFrom(at position) int {
 	if len(l.pages) == 0 || at < l.pages[0].end() {
 		return 0
 	}
-	i, _ := slices.BinarySearchFunc(l.pages, at+1, func(p *page, end position) int { return cmp.Compare(p.end(), end) })
-	return i
+	return sort.Search(len(l.pages), func(i int) bool { return at < l.pages[i].end() })
 }
 
 // pageAt returns the page that covers at, or nil if its entries are all gone.

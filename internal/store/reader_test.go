@@ -1,6 +1,7 @@
 package store
 
 import (
+	"encoding/binary"
 	"errors"
 	"math"
 	"testing"
@@ -302,4 +303,17 @@ func TestAReaderGetsWhatArrivesAfterTheLastPageWasDropped(t *testing.T) {
 	r.putRange(4, 4, 1)
 	reader.Grant(1)
 	r.want(numbersOf(r.take(reader)), 4)
+}
+
+func TestAMadeUpTokenPicksNothing(t *testing.T) {
+	r := newRig(t)
+	r.putRange(1, 2, 1)
+	token := r.claim(1)[0].Token()
+	for _, at := range []uint64{0, 3, math.MaxInt64, math.MaxUint64} {
+		binary.BigEndian.PutUint64(token[8:], at)
+		reader := newReader(r.queue, ReaderOptions{}, 0)
+		reader.SetMatch(Match{Token: token})
+		reader.Grant(1)
+		r.want(numbersOf(r.take(reader)))
+	}
 }
