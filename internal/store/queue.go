@@ -222,6 +222,9 @@ func (q *Queue) changed(s spot) {
 // remove ends an entry for good.
 func (q *Queue) remove(s spot) {
 	l, p, e := s.lane, s.page, s.entry()
+	if !q.lasting && !e.inMemoryOnly() {
+		q.store.noteDrift()
+	}
 	q.changed(s)
 	q.letGo(p, s.slot)
 	s.setState(gone)
@@ -281,6 +284,9 @@ func (q *Queue) removeAll() {
 	q.totals.Removed += int64(q.committed())
 	for i := range q.lanes {
 		l := &q.lanes[i]
+		if !q.lasting && l.lastSeq > 0 {
+			q.store.noteDrift()
+		}
 		*l = lane{last: l.last, lastSeq: l.lastSeq}
 	}
 }

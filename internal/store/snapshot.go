@@ -49,8 +49,17 @@ type dirtyPage struct {
 	saved   *savedPage // nil if the page has no stored entry
 }
 
+// noteDrift follows a change that needs no record, but whose disk or memory only
+// a checkpoint gives back. A log that has taken no record makes no checkpoint.
+func (s *Store) noteDrift() {
+	if !s.drifted.Swap(true) {
+		s.journal.Note(func(b []byte) []byte { return append(b, kindChange) })
+	}
+}
+
 func (s machine) Snapshot() journal.Snapshot {
 	s.pageChurn.Store(0)
+	s.drifted.Store(false)
 	snap := s.snapshotKeyed()
 	queues := s.allQueues()
 	slices.SortFunc(queues, func(a, b *Queue) int { return cmp.Compare(a.id, b.id) })

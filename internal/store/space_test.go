@@ -155,3 +155,44 @@ func TestADeepQueueKeepsFewPagesLoadedAndGivesItsMemoryBack(t *testing.T) {
 		t.Errorf("an empty store has %d bytes in its cache", cached)
 	}
 }
+
+func TestAStoreThatATemporaryQueueFilledRecovers(t *testing.T) {
+	for name, empty := range map[string]func(*rig, int){
+		"consumed": func(r *rig, count int) { r.remove(r.claim(count)) },
+		"dropped":  func(r *rig, _ int) { r.queue.Drop() },
+	} {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				r := newRig(t, func(o *Options) { o.Journal.Quota, o.MemoryLimit = 40*testSegmentSize, 1 })
+				r.queue = r.store.NewTemporaryQueue()
+				count := r.fill()
+				time.Sleep(time.Minute)
+				empty(r, count)
+				time.Sleep(time.Minute)
+				if space := r.store.Journal().Space(); space.Full {
+					t.Fatalf("an empty store is full: %+v", space)
+				}
+			})
+		})
+	}
+}
+
+func TestDelayedMessagesThatFallDueGiveTheirPagesBack(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := newRig(t)
+		var batch []*message.Message
+		for number := range 3 * loadedPages * pageSlots {
+			m := numbered(number, 1)
+			m.NotBefore = time.Now().Add(time.Minute)
+			batch = append(batch, m)
+		}
+		r.put(batch...)
+		r.store.Run(nil)
+		time.Sleep(2 * time.Minute)
+		r.queue.mu.Lock()
+		defer r.queue.mu.Unlock()
+		if loaded := len(r.queue.loaded); loaded > loadedPages+1 {
+			t.Fatalf("%d pages are loaded", loaded)
+		}
+	})
+}

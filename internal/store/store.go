@@ -57,6 +57,8 @@ type Store struct {
 	cache  budget // copies of stored messages that are about to be read
 	// pageChurn counts the pages filled or changed since the last checkpoint.
 	pageChurn atomic.Int32
+	// drifted says that noteDrift has made its record since the last snapshot.
+	drifted atomic.Bool
 
 	running  atomic.Bool
 	sweeping sync.RWMutex // read-locked by each sweep, so that Close can wait

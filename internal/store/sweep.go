@@ -88,7 +88,9 @@ func (q *Queue) sweepPage(laneIndex int, p *page, now int64) (plain, noticed []C
 	for s := range q.lanes[laneIndex].liveSpots(p) {
 		e := s.entry()
 		if e.state == delayed && e.notBefore <= now {
-			e.notBefore = 0
+			if e.notBefore = 0; !e.inMemoryOnly() {
+				q.store.noteDrift()
+			}
 			q.changed(s)
 			q.makeAvailable(laneIndex, s, p.messages[s.slot])
 			q.rouse()
