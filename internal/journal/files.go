@@ -2,6 +2,7 @@ package journal
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"sync"
@@ -11,6 +12,10 @@ import (
 
 // maxOpenFiles bounds the descriptors that reading a deep backlog holds.
 const maxOpenFiles = 128
+
+// ErrUnreachable marks a read whose file could not be opened, as when the process
+// is out of descriptors. That says nothing against the record.
+var ErrUnreachable = errors.New("cannot open a file of the store")
 
 // fileSet reads records from the numbered files.
 type fileSet struct {
@@ -58,7 +63,7 @@ func (s *fileSet) readAt(data []byte, at Location) error {
 		}
 		s.mu.RUnlock()
 		if err := s.openFile(at.File); err != nil {
-			return err
+			return fmt.Errorf("%w: %w", ErrUnreachable, err)
 		}
 	}
 }

@@ -136,7 +136,7 @@ func (a *auditor) dropDamagedPages(q *Queue) {
 	for i := range q.lanes {
 		l := &q.lanes[i]
 		for _, p := range slices.Clone(l.pages) {
-			if _, err := a.inspection.Read(p.saved.at); err != nil {
+			if _, err := a.inspection.Read(p.saved.at); err != nil && !isPassing(err) {
 				a.Losses = append(a.Losses, Loss{Queue: q.id, Priority: i, Count: int(p.live()), Cause: err})
 				for _, n := range p.saved.needs {
 					a.suspect[n.file] = true
@@ -163,9 +163,12 @@ func (a *auditor) walk() error {
 	return a.collectStrays()
 }
 
-// keep checks a body, and copies it if there is a new store. lost is about the old store, and err about the new.
+// keep checks a body, and copies it if there is a new store. lost is damage to the body, and err ends the audit.
 func (a *auditor) keep(at journal.Location) (to journal.Location, id string, lost, err error) {
 	record, lost := a.inspection.Read(at)
+	if isPassing(lost) {
+		return to, "", nil, lost
+	}
 	if lost != nil {
 		return to, "", lost, nil
 	}

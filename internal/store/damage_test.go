@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -147,4 +148,39 @@ func TestNothingIsConfirmedAfterAFailedSync(t *testing.T) {
 		r.wantQueue()
 		<-r.store.journal.Failed()
 	})
+}
+
+// scarceFiles is a directory in a process that can run out of file descriptors.
+type scarceFiles struct {
+	vfs.FS
+	exhausted *atomic.Bool
+}
+
+func (s scarceFiles) Open(name string) (vfs.File, error) {
+	if s.exhausted.Load() {
+		return nil, errors.New("too many open files")
+	}
+	return s.FS.Open(name)
+}
+
+func TestAFileThatCannotBeOpenedForNowCostsNoMessageItsTurn(t *testing.T) {
+	for name, match := range map[string]Match{"any": {}, "by id": {ID: numbered(1, 0).ID}} {
+		t.Run(name, func(t *testing.T) {
+			var exhausted atomic.Bool
+			r := newRig(t, func(o *Options) {
+				o.Journal.FS = scarceFiles{o.Journal.FS, &exhausted}
+				o.Damaged = func(err error) { t.Errorf("reported as damage: %v", err) }
+			})
+			r.putRange(1, 2, 10)
+			reader := newReader(r.queue, ReaderOptions{}, 0)
+			reader.SetMatch(match)
+			reader.Grant(1)
+			exhausted.Store(true)
+			if _, err := takeAll(reader); err == nil {
+				t.Fatal("the failure was not reported")
+			}
+			exhausted.Store(false)
+			r.want(numbersOf(r.take(reader)), 1)
+		})
+	}
 }

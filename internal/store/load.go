@@ -2,6 +2,7 @@ package store
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 
 	"github.com/waybillmq/waybill/internal/journal"
@@ -40,7 +41,9 @@ func (q *Queue) load(l *lane, p *page) error {
 		return nil // another goroutine loaded, moved or removed it
 	}
 	if err != nil {
-		q.store.damaged(err)
+		if !isPassing(err) {
+			q.store.damaged(err)
+		}
 		return err
 	}
 	if len(q.loaded) >= loadedPages {
@@ -224,3 +227,6 @@ func (s *Store) readBody(at journal.Location) (*message.Message, error) {
 	}
 	return decodeBody(record)
 }
+
+// isPassing reports whether a read that failed may succeed later.
+func isPassing(err error) bool { return errors.Is(err, journal.ErrUnreachable) }

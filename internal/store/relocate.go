@@ -37,6 +37,9 @@ func (m *mover) copyOut(bodies []journal.Location) error {
 			continue
 		}
 		record, err := m.store.journal.Read(at)
+		if isPassing(err) {
+			return err
+		}
 		if err != nil {
 			// It stays, and so does its file, for whoever wants to salvage it.
 			m.store.logger.Error("a stored message cannot be read", "id", "AMQ7472E", "error", err)

@@ -56,6 +56,10 @@ func (r *Reader) take(dst []Claim) (claims []Claim, more bool, err error) {
 		if c.Message == nil {
 			if c.Message, err = q.fetch(&q.lanes[c.lane], c.at); c.Message == nil {
 				r.credit++
+				if isPassing(err) {
+					r.giveBack(c)
+					return dst, false, err
+				}
 				if err != nil {
 					return dst, true, q.setAside(c.place, !c.browsed, err)
 				}
@@ -65,6 +69,17 @@ func (r *Reader) take(dst []Claim) (claims []Claim, more bool, err error) {
 		dst, bytes = append(dst, c), bytes+len(c.Message.Body)
 	}
 	return dst, len(r.ready) > 0 || r.credit > 0 && !r.idle, nil
+}
+
+// giveBack undoes a claim that could not be read, and the later ones, so that the next Take starts there.
+func (r *Reader) giveBack(c Claim) {
+	if c.browsed {
+		r.cursors[c.lane] = min(r.cursors[c.lane], c.at)
+		return
+	}
+	claims := append([]Claim{c}, r.ready...)
+	r.credit, r.ready = r.credit+len(r.ready), nil
+	r.queue.release(claims, false)
 }
 
 // setAside reports a message that cannot be read. If the caller has claimed it,
@@ -129,8 +144,8 @@ func (s *scan) judge(laneIndex int, candidate spot) error {
 		var err error
 		s.reads++
 		s.readPlace = place
-		if s.read, err = q.fetch(candidate.lane, place.at); err == nil {
-			return nil
+		if s.read, err = q.fetch(candidate.lane, place.at); err == nil || isPassing(err) {
+			return err
 		}
 		r.cursors[laneIndex] = max(r.cursors[laneIndex], place.at+1)
 		return q.setAside(place, false, err)

@@ -124,23 +124,31 @@ func (q *Queue) expire(plain, noticed []Claim) {
 	q.mu.Lock()
 
 	for len(noticed) > 0 {
-		var batch []Claim
-		for bytes := 0; len(noticed) > 0 && bytes < takeBytes; noticed = noticed[1:] {
-			c := noticed[0]
-			var err error
-			if c.Message, err = q.fetch(&q.lanes[c.lane], c.at); c.Message != nil {
-				batch, bytes = append(batch, c), bytes+len(c.Message.Body)
-			} else if err != nil {
-				_ = q.setAside(c.place, true, err) // it has been logged, and nobody else is asking
-			}
-		}
+		batch, rest, err := q.fetchBatch(noticed)
 		q.mu.Unlock()
-		removed := len(batch) == 0 || q.store.expired(batch)
+		removed := err == nil && (len(batch) == 0 || q.store.expired(batch))
 		q.mu.Lock()
 		if !removed {
 			q.expiryPause = time.Now().UnixMilli() + expiryRetry
-			q.release(append(batch, noticed...), false)
+			q.release(append(batch, rest...), false)
 			return
 		}
+		noticed = rest
 	}
+}
+
+// fetchBatch reads the messages of the first claims, and sets aside those that are damaged.
+func (q *Queue) fetchBatch(claims []Claim) (batch, rest []Claim, err error) {
+	for bytes := 0; len(claims) > 0 && bytes < takeBytes; claims = claims[1:] {
+		c := claims[0]
+		switch c.Message, err = q.fetch(&q.lanes[c.lane], c.at); {
+		case c.Message != nil:
+			batch, bytes = append(batch, c), bytes+len(c.Message.Body)
+		case isPassing(err):
+			return batch, claims, err
+		case err != nil:
+			_ = q.setAside(c.place, true, err) // it has been logged, and nobody else is asking
+		}
+	}
+	return batch, claims, nil
 }
