@@ -206,7 +206,7 @@ func (u *Unit) enqueue(r *route, m *message.Message, body *store.Body, size int,
 	}
 
 	how := store.Placement{
-		Priority: min(m.Priority, message.MaxPriority), Lasting: m.Persistence == message.Persistent,
+		Priority: m.Priority, Lasting: m.Persistence == message.Persistent,
 		MaxDepth: config.maxDepth, Essential: essential,
 	}
 	if config.fifo {

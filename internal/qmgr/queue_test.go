@@ -194,3 +194,16 @@ func TestTriggers(t *testing.T) {
 		})
 	}
 }
+
+func TestAPartnersMessageWithANegativePriorityCanBeSetAside(t *testing.T) {
+	r := newRig(t)
+	m := text("odd")
+	m.Priority, m.Persistence, m.Report, m.ReplyToQueue = -5, message.Persistent, message.ReportException, queue2
+	u := r.conn.Begin()
+	r.must(u.DeadLetter(m, object.PriorityError, queue1, ""))
+	r.must(u.ReportException(m, object.PriorityError))
+	r.must(u.Commit())
+	r.killAndRestart()
+	equal(t, "the dead letters", len(r.browse(deadLetters)), 1)
+	equal(t, "the reports", len(r.browse(queue2)), 1)
+}

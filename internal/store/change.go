@@ -91,6 +91,7 @@ func NewBody(m *message.Message, size int, noticeExpiry bool) Body {
 
 // Placement says how a message goes on one queue.
 type Placement struct {
+	// A Priority that is out of range counts as the nearest that is not.
 	Priority message.Priority
 	// Lasting messages survive a restart, if their queue does.
 	Lasting bool
@@ -102,7 +103,8 @@ type Placement struct {
 
 // Put adds a message to a queue.
 func (c *Change) Put(body *Body, q *Queue, how Placement) error {
-	p := put{queue: q, lane: uint8(how.Priority), size: uint32(body.size), traits: body.traits, message: body.message}
+	lane := uint8(min(max(how.Priority, 0), message.MaxPriority))
+	p := put{queue: q, lane: lane, size: uint32(body.size), traits: body.traits, message: body.message}
 	lasting := how.Lasting && q.lasting
 	inMemory, err := q.admit(&p, how.MaxDepth, !lasting)
 	if err != nil {
