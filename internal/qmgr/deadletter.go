@@ -23,12 +23,21 @@ const (
 // DeadLetter puts m, which could not go to queue at qmgr, on the queue manager's DEADQ.
 func (u *Unit) DeadLetter(m *message.Message, reason object.Reason, queue, qmgr string) error {
 	m = u.conn.withoutForbiddenReports(m)
+	return u.setAside(func() error { return u.deadLetter(m, reason, queue, qmgr) })
+}
+
+// setAside runs put for a message that a channel cannot pass on. A sender removes
+// that from its transmission queue, but a partner's is new to this disk.
+func (u *Unit) setAside(put func() error) error {
 	u.mu.Lock()
 	defer u.mu.Unlock()
 	if err := u.begin(); err != nil {
 		return err
 	}
-	return u.deadLetter(m, reason, queue, qmgr)
+	if u.conn.client.Protocol == Partner {
+		return put()
+	}
+	return u.work.replace(put)
 }
 
 func (u *Unit) deadLetter(m *message.Message, reason object.Reason, queue, qmgr string) error {
@@ -136,7 +145,7 @@ func (u *Unit) expireClaims(claims []store.Claim, queue string) error {
 		return err
 	}
 	for i := range claims {
-		if err := u.noticeExpiry(claims[i].Message, queue); err != nil {
+		if err := u.work.replace(func() error { return u.noticeExpiry(claims[i].Message, queue) }); err != nil {
 			return err
 		}
 		u.work.change.Remove(&claims[i])

@@ -161,7 +161,7 @@ func (u *Unit) send(h *Handle, m *message.Message, size int, options PutOptions)
 		return err
 	}
 	body := newBody(m, size)
-	if err := u.enqueue(&h.route, m, &body, size, false); err != nil {
+	if err := u.enqueue(&h.route, m, &body, size); err != nil {
 		return err
 	}
 	if m.Report&message.ReportArrival != 0 && h.remoteQMgr == "" && !options.Relay {
@@ -188,8 +188,7 @@ func (r *route) checkPut() error {
 }
 
 // enqueue puts m on the route's queue. body is m's, and may be shared with other queues.
-// An essential message replaces another, and so may use the disk space kept for draining.
-func (u *Unit) enqueue(r *route, m *message.Message, body *store.Body, size int, essential bool) error {
+func (u *Unit) enqueue(r *route, m *message.Message, body *store.Body, size int) error {
 	if err := r.checkPut(); err != nil {
 		return err
 	}
@@ -207,7 +206,7 @@ func (u *Unit) enqueue(r *route, m *message.Message, body *store.Body, size int,
 
 	how := store.Placement{
 		Priority: m.Priority, Lasting: m.Persistence == message.Persistent,
-		MaxDepth: config.maxDepth, Essential: essential,
+		MaxDepth: config.maxDepth, Essential: u.work.replacing,
 	}
 	if config.fifo {
 		how.Priority = config.priority
@@ -237,5 +236,5 @@ func (u *Unit) enqueueNamed(queue, qmgr string, m *message.Message) error {
 	}
 	size := m.Size()
 	body := newBody(m, size)
-	return u.enqueue(&r, m, &body, size, true)
+	return u.enqueue(&r, m, &body, size)
 }

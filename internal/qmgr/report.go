@@ -42,12 +42,7 @@ func (u *Unit) ReportException(m *message.Message, reason object.Reason) error {
 	if m.Report&message.ReportException == 0 || u.conn.checkReports(m) != nil {
 		return nil
 	}
-	u.mu.Lock()
-	defer u.mu.Unlock()
-	if err := u.begin(); err != nil {
-		return err
-	}
-	return u.report(m, message.ReportException, int32(reason))
+	return u.setAside(func() error { return u.report(m, message.ReportException, int32(reason)) })
 }
 
 // report sends one kind of report about m to its reply queue, or failing that

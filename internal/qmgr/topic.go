@@ -182,7 +182,7 @@ func (u *Unit) deliver(s *subscriber, m *message.Message, body *store.Body, size
 		ownBody := newBody(own, size)
 		body = &ownBody
 	}
-	return u.enqueue(&s.route, own, body, size, false)
+	return u.enqueue(&s.route, own, body, size)
 }
 
 // afterFailedDelivery decides whether one subscriber's failure fails the publication.

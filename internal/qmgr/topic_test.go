@@ -131,3 +131,14 @@ func TestTopicsInheritFromAbove(t *testing.T) {
 	equal(t, "the priority", r.manager.TopicSettings("a/b/c").Int(object.DefaultPriority), 3)
 	r.publish("ab", "elsewhere")
 }
+
+func TestDeadLetteredPublicationsStopAtAFullDisk(t *testing.T) {
+	subscription := object.New(object.Subscription, "S").WithText(object.TopicString, "t").WithText(object.Destination, "FULL")
+	r := newRig(t, localQueue("FULL").WithInt(object.MaxDepth, 0), subscription)
+	r.disk.SetCapacity(r.disk.Used() + 4<<20)
+	r.killAndRestart()
+	body := string(make([]byte, 64<<10))
+	for r.tryPut(queue1, text(body)) == nil {
+	}
+	r.wantError(r.tryPublish("t", qmgr.PutOptions{}, text(body)), object.PublicationFailure)
+}

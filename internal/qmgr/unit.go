@@ -34,6 +34,16 @@ type work struct {
 	size      int // puts and acknowledgements, as the client counts them
 	started   time.Time
 	committed []func()
+	// replacing is set while what is put takes the place of a message that is
+	// removed. Only that may use the disk space kept for draining.
+	replacing bool
+}
+
+// replace runs put with replacing set.
+func (w *work) replace(put func() error) error {
+	w.replacing = true
+	defer func() { w.replacing = false }()
+	return put()
 }
 
 // Begin returns an empty unit of work.
@@ -97,7 +107,7 @@ func (u *Unit) settle(deliveries []*Delivery, also func(*Delivery) error) error 
 		if !d.move(held, inUnit) {
 			continue
 		}
-		if err := also(d); err != nil {
+		if err := u.work.replace(func() error { return also(d) }); err != nil {
 			d.move(inUnit, held)
 			return err
 		}
