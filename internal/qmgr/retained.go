@@ -16,10 +16,12 @@ const MaxRetainedBytes = 32 << 20
 func (u *Unit) retain(m *message.Message) error {
 	st := u.conn.manager.store
 	row := msgcodec.Append(nil, m)
-	if st.TableSize(retainedTable)-len(st.Row(retainedTable, m.Topic))+len(row) > MaxRetainedBytes {
+	others := st.TableSize(retainedTable) - len(st.Row(retainedTable, m.Topic)) + u.work.retainedBytes
+	if others+len(row) > MaxRetainedBytes {
 		return object.Errorf(object.PublicationFailure, "retained publications may take %d bytes in all; CLEAR TOPICSTR removes one", MaxRetainedBytes)
 	}
 	u.work.change.SetRow(retainedTable, m.Topic, row)
+	u.work.retainedBytes += len(row)
 	return nil
 }
 

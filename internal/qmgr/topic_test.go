@@ -142,3 +142,17 @@ func TestDeadLetteredPublicationsStopAtAFullDisk(t *testing.T) {
 	}
 	r.wantError(r.tryPublish("t", qmgr.PutOptions{}, text(body)), object.PublicationFailure)
 }
+
+func TestOneUnitOfWorkCannotRetainMoreThanTheLimit(t *testing.T) {
+	r := newRig(t)
+	u, body := r.conn.Begin(), make([]byte, qmgr.MaxRetainedBytes/2)
+	retain := func(topicString string) error {
+		h, err := r.conn.OpenTopic("", topicString)
+		r.must(err)
+		m := text("")
+		m.Body = body
+		return u.Put(h, m, qmgr.PutOptions{Retain: true})
+	}
+	r.must(retain("a"))
+	r.wantError(retain("b"), object.PublicationFailure)
+}

@@ -34,6 +34,8 @@ type work struct {
 	size      int // puts and acknowledgements, as the client counts them
 	started   time.Time
 	committed []func()
+	// retainedBytes is the size of the retained publications in change.
+	retainedBytes int
 	// replacing is set while what is put takes the place of a message that is
 	// removed. Only that may use the disk space kept for draining.
 	replacing bool
