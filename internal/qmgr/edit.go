@@ -17,8 +17,10 @@ type Edit struct {
 	steps   []editStep
 	drafts  map[objectKey]*draft // the outcome so far; nil for a deleted object
 	cleared map[*store.Queue]bool
-	policy  *auth.Draft // nil until it is asked for
-	ended   bool
+	// unpurged holds the queues that may be deleted only while they are empty.
+	unpurged []*store.Queue
+	policy   *auth.Draft // nil until it is asked for
+	ended    bool
 }
 
 // editStep installs a draft, or with none deletes the object.
@@ -154,11 +156,15 @@ func (e *Edit) delete(key objectKey, purge bool) error {
 		if err := checkSettled(key.name, depth); err != nil {
 			return err
 		}
-		if n := depth.Committed(); n > 0 && !purge && !e.cleared[d.messages] {
+		purge = purge || e.cleared[d.messages]
+		if n := depth.Committed(); n > 0 && !purge {
 			return object.Errorf(object.QueueNotEmpty, "queue %s holds %d messages; add PURGE to delete them with it", key.name, n)
 		}
 		if isManagedQueue(key.name) && e.manager.feedsSubscriber(key.name) {
 			return object.Errorf(object.ObjectInUse, "queue %s belongs to a subscription; delete that instead", key.name)
+		}
+		if !purge {
+			e.unpurged = append(e.unpurged, d.messages)
 		}
 	}
 	e.drop(key, d)
@@ -212,6 +218,11 @@ func (e *Edit) SetRow(table Table, key string, value []byte) { e.change.SetRow(t
 // Commit makes the edit durable, and then visible.
 func (e *Edit) Commit() error {
 	m := e.manager
+	// Publications, reports and dead letters reach a queue that nobody has open.
+	if q := store.SealEmpty(e.unpurged); q != nil {
+		e.Abandon()
+		return object.Errorf(object.QueueNotEmpty, "a message has just arrived on queue %s; add PURGE to delete it with the queue", q.Label())
+	}
 	if err := e.change.CommitAndWait(nil); err != nil {
 		e.Abandon()
 		return storeError(err)

@@ -156,3 +156,16 @@ func TestOneUnitOfWorkCannotRetainMoreThanTheLimit(t *testing.T) {
 	r.must(retain("a"))
 	r.wantError(retain("b"), object.PublicationFailure)
 }
+
+func TestDeletingAnEmptyQueueLosesNoPublicationThatArrivesMeanwhile(t *testing.T) {
+	const name = "Consumer.A.VirtualTopic.Orders"
+	r := newRig(t, localQueue(name))
+	err := r.edit(func(e *qmgr.Edit) error {
+		r.must(e.Delete(object.Queues, name, false))
+		r.publish("VirtualTopic.Orders", "confirmed")
+		return nil
+	})
+	r.wantError(err, object.QueueNotEmpty)
+	r.publish("VirtualTopic.Orders", "later")
+	r.want(r.browse(name), "confirmed", "later")
+}

@@ -132,7 +132,7 @@ func (q *Queue) admit(p *put, maxDepth int, wantsMemory bool) (inMemory bool, er
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	switch {
-	case q.dropped:
+	case q.dropped, q.sealed:
 		return false, ErrDropped
 	case q.committed()+q.incoming >= maxDepth:
 		return false, ErrQueueFull

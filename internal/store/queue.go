@@ -26,6 +26,7 @@ type Queue struct {
 	incoming int     // puts that are not committed
 	memory   int64   // this queue's share of Store.memory
 	dropped  bool
+	sealed   bool // about to be dropped, and taking no puts
 
 	readers []*Reader
 	// idle readers have credit and have looked at every entry, so a new one can
@@ -289,6 +290,23 @@ func (q *Queue) removeAll() {
 		}
 		*l = lane{last: l.last, lastSeq: l.lastSeq}
 	}
+}
+
+// SealEmpty makes the queues refuse puts as if they had been dropped. If one has
+// messages, committed or not, it returns that one and seals none. Only one
+// goroutine at a time may call it, and with no queue twice: it holds all their locks.
+func SealEmpty(queues []*Queue) (notEmpty *Queue) {
+	for _, q := range queues {
+		q.mu.Lock()
+		defer q.mu.Unlock()
+		if q.committed()+q.incoming > 0 {
+			return q
+		}
+	}
+	for _, q := range queues {
+		q.sealed = true
+	}
+	return nil
 }
 
 // Drop ends a temporary queue. Its readers get ErrDropped.
