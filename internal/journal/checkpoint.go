@@ -31,7 +31,8 @@ type checkpointer struct {
 	victims map[FileID]bool // sparse files for the next checkpoint to empty
 	// forceNext has files freed that an image kept, even if nothing has changed since.
 	forceNext bool
-	images    int // while any is open, no file is freed
+	closed    bool // the directory may be another process's by now
+	images    int  // while any is open, no file is freed
 }
 
 // RequestCheckpoint asks for a checkpoint soon.
@@ -81,6 +82,9 @@ func (j *Journal) Checkpoint() error {
 // checkpoint is called with the checkpointer locked.
 func (j *Journal) checkpoint(force bool) error {
 	c := &j.checkpoints
+	if c.closed {
+		return ErrClosed
+	}
 	defer j.space.measure()
 	force, c.forceNext = force || c.forceNext, false
 

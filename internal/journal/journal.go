@@ -198,6 +198,9 @@ func (j *Journal) Close() error {
 }
 
 func (j *Journal) closeFiles() {
+	j.checkpoints.mu.Lock()
+	defer j.checkpoints.mu.Unlock()
+	j.checkpoints.closed = true
 	j.tail.close()
 	if j.checkpoints.side != nil {
 		j.checkpoints.side.close()

@@ -2,6 +2,7 @@ package store
 
 import (
 	"bytes"
+	"errors"
 	"maps"
 	"math/rand/v2"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/waybillmq/waybill/internal/journal"
 	"github.com/waybillmq/waybill/internal/vfs"
 	"github.com/waybillmq/waybill/internal/vfs/simdisk"
 )
@@ -181,4 +183,13 @@ func TestAnImageHoldsStillWhileTheStoreGoesOn(t *testing.T) {
 	r.disk = backup
 	r.must(r.open())
 	r.wantQueue(upTo(1, 200)...)
+}
+
+func TestAClosedStoreMakesNoImage(t *testing.T) {
+	r := newRig(t)
+	log := r.store.Journal()
+	r.close()
+	if _, err := log.Image(); !errors.Is(err, journal.ErrClosed) {
+		t.Fatalf("got %v, want %v", err, journal.ErrClosed)
+	}
 }
