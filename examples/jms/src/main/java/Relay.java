@@ -27,6 +27,8 @@ public class Relay {
             FROM and TO are ActiveMQ URLs, such as tcp://HOST:61616, or else mq://HOST:PORT/QMGR/CHANNEL.
             Logins come from FROM_USER, FROM_PASSWORD, TO_USER and TO_PASSWORD.""";
     private static final Pattern MQ_ADDRESS = Pattern.compile("mq://([^/]+):(\\d+)/([^/]*)/(.+)");
+    private static final Pattern SET_BY_BROKER = Pattern.compile(
+            "JMSX(?!Group)|JMS_IBM_(?!Format|MsgType|Feedback|Encoding|Character_Set|Report_|Last_Msg_In_Group)");
     private static final int BATCH = 100;
     /** How long the old queue must give nothing before it counts as empty. */
     private static final long IDLE_MS = 5000;
@@ -71,7 +73,7 @@ public class Relay {
         Map<String, Object> properties = new LinkedHashMap<>();
         for (Enumeration<?> names = message.getPropertyNames(); names.hasMoreElements(); ) {
             String name = (String) names.nextElement();
-            if (!name.startsWith("JMSX") || name.startsWith("JMSXGroup")) { // the broker sets the others
+            if (!SET_BY_BROKER.matcher(name).lookingAt()) {
                 properties.put(name, message.getObjectProperty(name));
             }
         }

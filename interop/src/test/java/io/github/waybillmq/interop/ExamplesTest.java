@@ -10,24 +10,41 @@ import jakarta.jms.DeliveryMode;
 import jakarta.jms.Message;
 import jakarta.jms.Queue;
 import jakarta.jms.Session;
+import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import javax.tools.ToolProvider;
 import org.apache.activemq.ActiveMQConnectionFactory;
 import org.apache.activemq.broker.BrokerService;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Runs the programs in examples/jms from their source. The relay drains ActiveMQ Classic. */
+/** Runs the programs in examples/jms as processes. The relay drains ActiveMQ Classic. */
 class ExamplesTest extends JmsTest {
     private static final Path SOURCES = Path.of(System.getProperty("basedir"), "../examples/jms/src/main/java");
+    private static final String CLIENTS = System.getProperty("java.class.path");
     private static final long HOUR_MS = 3_600_000;
 
     @TempDir
     Path folder;
+
+    @TempDir
+    static Path classes;
+
+    @BeforeAll
+    static void compile() throws Exception {
+        List<String> arguments = new ArrayList<>(List.of("-proc:none", "-cp", CLIENTS, "-d", classes.toString()));
+        try (Stream<Path> sources = Files.list(SOURCES)) {
+            sources.forEach(source -> arguments.add(source.toString()));
+        }
+        assertEquals(0, ToolProvider.getSystemJavaCompiler().run(null, null, null, arguments.toArray(String[]::new)));
+    }
 
     @Override
     protected Client client() {
@@ -124,7 +141,7 @@ class ExamplesTest extends JmsTest {
     private int run(String program, String... arguments) throws Exception {
         List<String> command = new ArrayList<>(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(), "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC",
-                "-cp", System.getProperty("java.class.path"), SOURCES.resolve(program + ".java").toString()));
+                "-cp", classes + File.pathSeparator + CLIENTS, program));
         command.addAll(List.of(arguments));
         Process process = new ProcessBuilder(command)
                 .directory(folder.toFile())
@@ -132,7 +149,7 @@ class ExamplesTest extends JmsTest {
                 .redirectError(folder.resolve("errors").toFile())
                 .start();
         try {
-            assertTrue(process.waitFor(4 * Await.PATIENCE_MS, TimeUnit.MILLISECONDS), program + " did not end");
+            assertTrue(process.waitFor(2 * Await.PATIENCE_MS, TimeUnit.MILLISECONDS), program + " did not end");
             return process.exitValue();
         } finally {
             process.destroyForcibly();
