@@ -25,12 +25,8 @@ func TestMain(m *testing.M) {
 }
 
 func TestScripts(t *testing.T) {
-	testscript.Run(t, scriptParams(t, filepath.Join("testdata", "script")))
-}
-
-func scriptParams(t *testing.T, dir string) testscript.Params {
-	return testscript.Params{
-		Dir:                 dir,
+	testscript.Run(t, testscript.Params{
+		Dir:                 filepath.Join("testdata", "script"),
 		RequireExplicitExec: true,
 		Setup: func(env *testscript.Env) error {
 			// Far longer than a socket address may be.
@@ -43,7 +39,7 @@ func scriptParams(t *testing.T, dir string) testscript.Params {
 			"stop-server": stopServer, "stop-at-end": stopAtEnd,
 			"exits": exits, "unhex": unhex, "flip": flip, "repeat": repeat,
 		},
-	}
+	})
 }
 
 type serverKey struct{}

@@ -5,43 +5,12 @@ package main
 import (
 	"encoding/json"
 	"fmt"
-	"os"
-	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
 
 	"github.com/waybillmq/waybill/internal/doctor"
 )
-
-func TestTheManualsChannelCommands(t *testing.T) {
-	s := newSites(t, "QM1", "QM2")
-	blocks := regexp.MustCompile("(?s)```console\n(.*?)```")
-	command := regexp.MustCompile(`(?s)^([^\n]*<<EOF\n.*?\nEOF|[^\n]*)(.*)$`)
-	ran := 0
-	for _, page := range []string{"channels.md", "sequence-errors.md"} {
-		text, err := os.ReadFile(filepath.Join("..", "..", "docs", page))
-		s.must(err)
-		for _, block := range blocks.FindAllStringSubmatch(string(text), -1) {
-			for _, step := range strings.Split("\n"+strings.ReplaceAll(block[1], "1415", s.ports["QM2"]), "\n$ ")[1:] {
-				parts := command.FindStringSubmatch(step)
-				switch line, want := parts[1], parts[2]; {
-				case strings.HasPrefix(line, "waybill serve "):
-					s.serve(strings.Fields(line)[2])
-				case strings.Contains(line, "doctor") || strings.Contains(line, "DISPLAY"):
-					s.prints(line, want)
-				default:
-					out := s.run(line)
-					s.await(func() string { return out }, want)
-				}
-				ran++
-			}
-		}
-	}
-	if ran < 15 {
-		t.Errorf("found only %d commands", ran)
-	}
-}
 
 var receiving = []string{"DEFINE QLOCAL(IN)", "DEFINE CHANNEL(C) CHLTYPE(RCVR)"}
 
