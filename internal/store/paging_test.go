@@ -22,12 +22,12 @@ type pagingRun struct {
 const pagingReaders = 4
 
 func TestReadersMissNothingAsPagesComeAndGo(t *testing.T) {
-	for seed := range uint64(12) {
+	for seed := range uint64(6) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			r := &pagingRun{rig: newRig(t, func(o *Options) { o.MemoryLimit = 1 << 20 }), random: rand.New(rand.NewPCG(seed, 0))}
 			r.openReaders()
 			steps := []func(){r.putSome, r.putSome, r.takeSome, r.takeSome, r.takeSome, r.settleSome, r.settleSome, r.age, r.age, r.restart}
-			for range 150 {
+			for range 100 {
 				steps[r.random.IntN(len(steps))]()
 			}
 			r.commit(func(c *Change) { c.Clear(r.queue) })

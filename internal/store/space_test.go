@@ -2,10 +2,12 @@ package store
 
 import (
 	"errors"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
 
+	"github.com/waybillmq/waybill/internal/vfs"
 	"github.com/waybillmq/waybill/message"
 )
 
@@ -193,6 +195,52 @@ func TestDelayedMessagesThatFallDueGiveTheirPagesBack(t *testing.T) {
 		defer r.queue.mu.Unlock()
 		if loaded := len(r.queue.loaded); loaded > loadedPages+1 {
 			t.Fatalf("%d pages are loaded", loaded)
+		}
+	})
+}
+
+// countedReads is a directory that counts the reads of its files.
+type countedReads struct {
+	vfs.FS
+	reads *atomic.Int64
+}
+
+type countedFile struct {
+	vfs.File
+	reads *atomic.Int64
+}
+
+func (c countedReads) Open(name string) (vfs.File, error) {
+	file, err := c.FS.Open(name)
+	return countedFile{file, c.reads}, err
+}
+
+func (c countedFile) ReadAt(p []byte, offset int64) (int, error) {
+	c.reads.Add(1)
+	return c.File.ReadAt(p, offset)
+}
+
+func TestADeepQueueExpiresScatteredMessagesTogether(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const pages, expiring = 40, 16
+		var reads atomic.Int64
+		r := newRig(t, func(o *Options) { o.Journal.FS = countedReads{o.Journal.FS, &reads} })
+		var batch []*message.Message
+		for number := range pages * pageSlots {
+			m := numbered(number, 1)
+			if slot := number % pageSlots; slot < expiring {
+				m.Expires = time.Now().Add(time.Second + time.Duration(slot)*20*time.Millisecond)
+			}
+			batch = append(batch, m)
+		}
+		r.put(batch...)
+		r.store.Run(nil)
+		for range 200 {
+			r.checkpoint()
+			time.Sleep(10 * time.Millisecond)
+		}
+		if left := r.queue.Depth().Committed(); left != pages*(pageSlots-expiring) || reads.Load() > pages*expiring/2 {
+			t.Errorf("%d reads of %d pages left %d of %d messages", reads.Load(), pages, left, len(batch))
 		}
 	})
 }

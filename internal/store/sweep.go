@@ -12,6 +12,8 @@ const (
 	sweepGap = 10
 	// expiryRetry is the pause after expired messages could not be dealt with.
 	expiryRetry = 10_000
+	// longestWait is the most that an alarm is set for, and that expiring is put off.
+	longestWait = 60_000
 )
 
 // setAlarm makes sure of a sweep at that time. Zero asks for none.
@@ -21,7 +23,6 @@ func (q *Queue) setAlarm(at int64) {
 	}
 	q.alarmAt = at
 	// A far time is reached in steps, which also keeps it from overflowing a Duration.
-	const longestWait = 60_000
 	wait := time.Duration(min(max(at-time.Now().UnixMilli(), sweepGap), longestWait)) * time.Millisecond
 	if q.alarm == nil {
 		q.alarm = time.AfterFunc(wait, q.sweep)
@@ -109,6 +110,10 @@ func (q *Queue) sweepPage(laneIndex int, p *page, now int64) (plain, noticed []C
 			s.setState(reserved)
 			plain = append(plain, Claim{place: q.placeOf(laneIndex, s)})
 		}
+	}
+	// A visit may read and rewrite the whole page, so a deep lane lets expired entries gather.
+	if p.nextExpiry != 0 {
+		p.nextExpiry = max(p.nextExpiry, now+int64(min(sweepGap*len(q.lanes[laneIndex].pages), longestWait)))
 	}
 	return plain, noticed
 }
