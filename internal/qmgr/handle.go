@@ -85,6 +85,9 @@ func (h *Handle) CloseAndDelete(purge bool) error {
 		err := m.edit(func(e *Edit) error {
 			m.mu.Lock()
 			defer m.mu.Unlock()
+			if h.closed.Load() {
+				return object.ObjectHandleError // and the name may be another queue's by now
+			}
 			q.opens-- // this handle is no obstacle
 			defer func() { q.opens++ }()
 			return e.delete(objectKey{object.Queues, q.name}, purge)

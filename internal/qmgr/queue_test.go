@@ -207,3 +207,14 @@ func TestAPartnersMessageWithANegativePriorityCanBeSetAside(t *testing.T) {
 	equal(t, "the dead letters", len(r.browse(deadLetters)), 1)
 	equal(t, "the reports", len(r.browse(queue2)), 1)
 }
+
+func TestAClosedHandleDeletesNoLaterQueueOfItsName(t *testing.T) {
+	dynamic := localQueue("DYNAMIC").WithInt(object.DefinitionType, object.PermanentDynamic)
+	r := newRig(t, dynamic)
+	h := r.open(r.conn, dynamic.Name, qmgr.Input)
+	r.must(h.CloseAndDelete(true))
+	r.define(dynamic)
+	r.put(dynamic.Name, "kept")
+	r.wantError(h.CloseAndDelete(true), object.ObjectHandleError)
+	r.want(r.browse(dynamic.Name), "kept")
+}
