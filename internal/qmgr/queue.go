@@ -98,7 +98,10 @@ func (m *Manager) unlimitedQueue(name string) object.Definition {
 // ensureQueue defines a queue without limits, unless the name is taken. It is
 // dynamic, so that the clients who cause it can also delete it.
 func (m *Manager) ensureQueue(name string) error {
-	if _, ok := m.Lookup(object.Queues, name); ok {
+	m.mu.RLock()
+	taken := m.find(object.Queues, name) != nil // of one that is being deleted, the edit awaits the outcome
+	m.mu.RUnlock()
+	if taken {
 		return nil
 	}
 	return m.edit(func(e *Edit) error {
