@@ -10,6 +10,7 @@ import (
 
 	"github.com/waybillmq/waybill/internal/journal"
 	"github.com/waybillmq/waybill/internal/vfs"
+	"github.com/waybillmq/waybill/message"
 )
 
 // Audit is what reading a whole store found.
@@ -164,17 +165,17 @@ func (a *auditor) walk() error {
 }
 
 // keep checks a body, and copies it if there is a new store. lost is damage to the body, and err ends the audit.
-func (a *auditor) keep(at journal.Location) (to journal.Location, id string, lost, err error) {
+func (a *auditor) keep(at journal.Location) (to journal.Location, m *message.Message, lost, err error) {
 	record, lost := a.inspection.Read(at)
 	if isPassing(lost) {
-		return to, "", nil, lost
+		return to, nil, nil, lost
 	}
 	if lost != nil {
-		return to, "", lost, nil
+		return to, nil, lost, nil
 	}
-	m, lost := decodeBody(record)
+	m, lost = decodeBody(record)
 	if lost != nil {
-		return to, "", lost, nil
+		return to, nil, lost, nil
 	}
 	to, copied := a.copies[at]
 	switch {
@@ -185,7 +186,7 @@ func (a *auditor) keep(at journal.Location) (to journal.Location, id string, los
 	case len(a.suspect) > 0:
 		a.copies[at] = at
 	}
-	return to, m.ID.JMS(), nil, err
+	return to, m, nil, err
 }
 
 func (a *auditor) walkQueue(q *Queue) (err error) {
@@ -195,7 +196,7 @@ func (a *auditor) walkQueue(q *Queue) (err error) {
 		l, previous := &q.lanes[i], ""
 		walkErr := q.eachPage(l, func(*page) bool { return true }, func(p *page) bool {
 			for s := range l.liveSpots(p) {
-				to, id, lost, keepErr := a.keep(s.entry().body)
+				to, m, lost, keepErr := a.keep(s.entry().body)
 				if err = keepErr; err != nil {
 					return false
 				}
@@ -204,7 +205,7 @@ func (a *auditor) walkQueue(q *Queue) (err error) {
 					q.remove(s)
 					continue
 				}
-				if a.Messages, previous = a.Messages+1, id; a.side != nil {
+				if a.Messages, previous = a.Messages+1, m.ID.JMS(); a.side != nil {
 					s.entry().body = to
 					q.changed(s)
 				}
@@ -266,13 +267,13 @@ func (a *auditor) keepStrays(strays []journal.Location) error {
 	q := a.store.NewQueue()
 	slices.SortFunc(strays, compareLocations)
 	for _, at := range slices.Compact(strays) {
-		to, _, lost, err := a.keep(at)
+		to, m, lost, err := a.keep(at)
 		if err != nil {
 			return err
 		}
 		if lost == nil {
 			if a.Strays++; a.side != nil {
-				q.add(0, entry{body: to}, nil, time.Now())
+				q.add(0, entry{body: to, traits: traits{keys: keysOf(m)}}, nil, time.Now())
 			}
 		}
 	}

@@ -193,3 +193,22 @@ func TestAClosedStoreMakesNoImage(t *testing.T) {
 		t.Fatalf("got %v, want %v", err, journal.ErrClosed)
 	}
 }
+
+func TestAStrayCanBeGotByItsID(t *testing.T) {
+	r := newRig(t)
+	r.putRange(1, 3, 10)
+	r.checkpoint()
+	page := r.queue.lanes[0].pages[0].saved.at
+	r.close()
+	r.disk.Damage("0000000001.side", func(data []byte) []byte { data[page.Offset] ^= 1; return data })
+
+	salvaged := simdisk.New(1)
+	audit, err := Salvage(r.disk.Mount(), salvaged.Mount(), nil)
+	r.must(err)
+	r.disk = salvaged
+	r.must(r.open())
+	reader := newReader(r.store.Queue(audit.StrayQueue), ReaderOptions{}, 0)
+	reader.SetMatch(Match{ID: numbered(2, 0).ID})
+	reader.Grant(1)
+	r.want(numbersOf(r.take(reader)), 2)
+}

@@ -80,7 +80,7 @@ type Body struct {
 func NewBody(m *message.Message, size int, noticeExpiry bool) Body {
 	t := traits{
 		expires:      msgcodec.Millis(m.Expires),
-		keys:         keys{idKey: keyOf(&m.ID), correlKey: keyOf(&m.CorrelID), groupKey: keyOf(&m.GroupID)},
+		keys:         keysOf(m),
 		noticeExpiry: noticeExpiry,
 	}
 	if !m.NotBefore.IsZero() && m.NotBefore.After(time.Now()) {

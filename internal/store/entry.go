@@ -97,6 +97,10 @@ const (
 
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 
+func keysOf(m *message.Message) keys {
+	return keys{idKey: keyOf(&m.ID), correlKey: keyOf(&m.CorrelID), groupKey: keyOf(&m.GroupID)}
+}
+
 func keyOf(id *message.ID) uint32 {
 	if id.IsZero() {
 		return 0
