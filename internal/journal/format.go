@@ -24,7 +24,7 @@ const (
 	tornPrefix     = "torn-"
 )
 
-// FileID names a log segment or a side file. Ids are never used twice.
+// FileID names a log segment or a side file. No id of a log segment that held records is used twice.
 type FileID uint32
 
 // sideBit marks side files, which hold index pages and the records that

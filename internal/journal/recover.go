@@ -35,14 +35,11 @@ func (f format) create(dir vfs.FS, manifest []byte, needs map[FileID]int64) erro
 		return err
 	}
 	file.Close()
-	return f.finishStore(dir, f.encodeCheckpoint(checkpoint{start: firstPosition, needs: needs, manifest: manifest}))
-}
-
-// finishStore writes the format file last, so that a crash on the way leaves no store.
-func (f format) finishStore(dir vfs.FS, checkpoint []byte) error {
-	if err := vfs.WriteFile(dir, checkpointName, checkpoint); err != nil {
+	first := checkpoint{start: firstPosition, needs: needs, manifest: manifest}
+	if err := vfs.WriteFile(dir, checkpointName, f.encodeCheckpoint(first)); err != nil {
 		return err
 	}
+	// The format file comes last, so that a crash on the way leaves no store.
 	return vfs.WriteFile(dir, formatName, f.text())
 }
 

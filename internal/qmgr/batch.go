@@ -42,10 +42,7 @@ func (m *Manager) CommitAll(units []*Unit) error {
 		return storeError(err)
 	}
 	for _, u := range units {
-		u.prepared = false
-		w := u.end()
-		w.settleAcks()
-		runAll(w.committed)
+		u.resolved(true)
 	}
 	return nil
 }

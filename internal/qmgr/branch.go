@@ -123,12 +123,17 @@ func (u *Unit) resolve(commit bool) error {
 	if err := u.conn.manager.store.Resolve(u.branchKey(), commit); err != nil {
 		return u.conn.unknownOutcome(err)
 	}
+	u.resolved(commit)
+	return nil
+}
+
+// resolved ends a branch that the store has finished. The caller holds mu.
+func (u *Unit) resolved(commit bool) {
 	u.prepared = false
 	if w := u.end(); commit {
 		w.settleAcks()
 		runAll(w.committed)
 	}
-	return nil
 }
 
 func (m *Manager) forgetBranch(xid XID) {

@@ -132,7 +132,8 @@ func (c *Consumer) Close() {
 // true, call it again without waiting for Wake. It may read the disk.
 //
 // Deliveries returned with an error are good. After GetInhibited, Wake is called
-// when that may have changed; after ObjectDamaged the consumer can go on.
+// when that may have changed; after ObjectDamaged the consumer can go on, and after
+// ResourceProblem it can try again later.
 func (c *Consumer) Take(dst []*Delivery) (deliveries []*Delivery, more bool, err error) {
 	h := c.handle
 	if err := h.checkGet(); err != nil {

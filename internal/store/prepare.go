@@ -16,10 +16,7 @@ var ErrNotPrepared = errors.New("no such prepared transaction")
 // and its claims held, across restarts too, until Resolve. The caller makes
 // sure that xid is not in use.
 func (c *Change) Prepare(xid string) error {
-	c.recorded = true
-	return await(func(done func(error)) {
-		c.store.journal.Append(&prepareRecord{xid: xid, change: c, done: done}, journal.Urgent)
-	})
+	return c.store.PrepareAll([]*Change{c}, []string{xid})
 }
 
 // Resolve commits or rolls back a prepared change. After a rollback, claims made
