@@ -1,8 +1,6 @@
 package waybill
 
 import (
-	"fmt"
-	"net"
 	"net/http"
 	"time"
 
@@ -12,14 +10,14 @@ import (
 // scrapeTime bounds each stage of a request on the open metrics port.
 const scrapeTime = 30 * time.Second
 
-// serveOpenMetrics answers /metrics on address, if there is one, without TLS or a login.
-func (s *Server) serveOpenMetrics(address string) error {
-	if address == "" {
+// serveOpenMetrics answers /metrics on its own port, if there is one, without TLS or a login.
+func (s *Server) serveOpenMetrics(cfg Config) error {
+	if cfg.OpenMetricsPort == nil {
 		return nil
 	}
-	socket, err := net.Listen("tcp", address)
-	if err != nil {
-		return fmt.Errorf("open the metrics port: %w", err)
+	socket, err := bind(cfg.Bind, *cfg.OpenMetricsPort, "--metrics-port")
+	if socket == nil {
+		return err
 	}
 	exporter := metrics.New(s.dir.Name, Version())
 	routes := http.NewServeMux()
@@ -38,6 +36,6 @@ func (s *Server) serveOpenMetrics(address string) error {
 	})
 	go func() { _ = server.Serve(socket) }() // it ends only through Close
 	s.onClose(server.Close)
-	s.log.Info("Started metrics gathering.", "url", "http://"+socket.Addr().String()+"/metrics")
+	s.log.Info("Started metrics gathering.", "url", "http://"+socket.address()+"/metrics")
 	return nil
 }

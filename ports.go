@@ -54,7 +54,7 @@ func (s *socket) isLoopback() bool { return s.Addr().(*net.TCPAddr).IP.IsLoopbac
 
 func bindPorts(cfg Config, log *slog.Logger) (p *ports, err error) {
 	p = &ports{
-		bind: cmp.Or(cfg.Bind, "127.0.0.1"), log: log, listeners: map[string]*socket{},
+		bind: cfg.Bind, log: log, listeners: map[string]*socket{},
 		group: listener.NewGroup(listener.Config{MaxConnections: cfg.MaxConnections, Log: log}),
 	}
 	if _, err := listener.Resolve(p.bind, 0); err != nil {

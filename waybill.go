@@ -50,8 +50,8 @@ type Config struct {
 	MQPort, OpenWirePort Port
 	// HTTPPort is for the REST API, the console, metrics and health.
 	HTTPPort Port
-	// OpenMetricsAddr, if set, is a host:port that serves /metrics to anyone, over plain HTTP.
-	OpenMetricsAddr string
+	// OpenMetricsPort, if not nil, serves /metrics to anyone, over plain HTTP.
+	OpenMetricsPort *Port
 	// Quota limits the store's size in bytes, to no less than 256 MiB. Zero leaves that to the disk.
 	Quota int64
 	// MaxConnections limits network connections. Zero means 10,000.
@@ -127,6 +127,7 @@ func (s *Server) start(cfg Config) error {
 	if cfg.Quota != 0 && cfg.Quota < minQuota {
 		return errors.New("the quota must be at least 256 MiB, as the store keeps room to drain in")
 	}
+	cfg.Bind = cmp.Or(cfg.Bind, "127.0.0.1")
 	h, err := home.At(cfg.Home)
 	if err != nil {
 		return err

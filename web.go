@@ -8,7 +8,7 @@ import (
 
 // serveWeb answers on the HTTP port, if there is one, for as long as the process lives.
 func (s *Server) serveWeb(cfg Config) (err error) {
-	if err := s.serveOpenMetrics(cfg.OpenMetricsAddr); err != nil || s.http == nil {
+	if err := s.serveOpenMetrics(cfg); err != nil || s.http == nil {
 		return err
 	}
 	config := web.Config{

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"net"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -22,11 +21,11 @@ import (
 type container struct {
 	serveOptions
 	configDir, secretsDir string
-	metricsPort           uint16
+	metricsPort           waybill.Port
 }
 
 func (a *app) containerCommand() *cobra.Command {
-	var c container
+	c := container{metricsPort: 9157}
 	cmd := &cobra.Command{
 		Use:   "container",
 		Short: "Serve as a container's entry point, set up by MQ_* variables, secrets and /etc/mqm",
@@ -42,7 +41,7 @@ func (a *app) containerCommand() *cobra.Command {
 	c.declare(cmd, "0.0.0.0")
 	cmd.Flags().StringVar(&c.configDir, "config-dir", "/etc/mqm", "`DIR` with *.mqsc files and the pki folder")
 	cmd.Flags().StringVar(&c.secretsDir, "secrets-dir", "/run/secrets", "`DIR` with mqAppPassword and mqAdminPassword")
-	cmd.Flags().Uint16Var(&c.metricsPort, "metrics-port", 9157, "`PORT` for metrics without a login, if MQ_ENABLE_METRICS is true")
+	cmd.Flags().Var(portFlag{&c.metricsPort}, "metrics-port", "port for metrics without a login, if MQ_ENABLE_METRICS is true")
 	return cmd
 }
 
@@ -82,7 +81,7 @@ func (c *container) readVariables() error {
 		c.cfg.HTTPPort = waybill.Off
 	}
 	if metrics {
-		c.cfg.OpenMetricsAddr = net.JoinHostPort(c.cfg.Bind, strconv.Itoa(int(c.metricsPort)))
+		c.cfg.OpenMetricsPort = &c.metricsPort
 	}
 	switch format := strings.ToLower(os.Getenv("MQ_LOGGING_CONSOLE_FORMAT")); format {
 	case "", "basic":
