@@ -231,7 +231,7 @@ func TestConsoleShowsReplicas(t *testing.T) {
 	defer tool.Close()
 	must(tool.Group(local.GroupRequest{Action: local.InitGroup}))
 	serves := func(node *waybill.Server) bool {
-		return (&site{t: t, client: &http.Client{}, root: "http://" + node.HTTPAddr()}).do("GET", "/readyz", "").StatusCode == 200
+		return (&site{t: t, client: &http.Client{}, root: "http://" + node.HTTPAddr()}).do("GET", "/readyz", "").StatusCode == http.StatusOK
 	}
 	leader := -1
 	eventually(t, "a node leads", func() bool { leader = slices.IndexFunc(nodes, serves); return leader >= 0 })

@@ -28,7 +28,7 @@ func TestCommands(t *testing.T) {
 		{asJSON + `"command":"display","qualifier":"namelist","name":"N","responseParameters":["all"]}`, 200, `"names":["a","B"]`},
 		{asJSON + `"command":"alter","qualifier":"qlocal","name":"it's mine","parameters":{"maxdepht":1}}`, 200, "MAXDEPTH"},
 		{asJSON + `"command":"alter","qualifier":"qlocal","name":"it's mine","parameters":{"descr":{}}}`, 400, "descr"},
-		{asJSON + `"command":"display","qualifier":"qlocal","nmae":"Q"}`, 400, "nmae"},
+		{asJSON + `"command":"display","qualifier":"qlocal","title":"Q"}`, 400, "title"},
 		{asText + `"dis ql(DEV.QUEUE.*) curdepth"}}`, 200, `CURDEPTH(0)"]},{"completionCode":0,"reasonCode":0,"text":["AMQ8409I: Display Queue details.   QUEUE(DEV.QUEUE.2)`},
 		{asText + `"dis ql(NONE)"}}`, 200, `"reasonCode":2085,"text":["AMQ8147E`},
 		{asText + `"nonsense"}}`, 200, failed},
