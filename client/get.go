@@ -13,6 +13,9 @@ import (
 // dupsOKBatch is the most messages that DupsOK leaves unacknowledged.
 const dupsOKBatch = 100
 
+// everyGet holds the options that all gets share.
+const everyGet = mqwire.GetPropertiesInRFH2 | mqwire.GetFailIfQuiescing
+
 // Delivery is a message that a consumer got.
 type Delivery struct {
 	message.Message
@@ -91,13 +94,9 @@ func (r *Consumer) fetchLazily(ctx context.Context, match Match, wait bool) (*De
 // panics it rolls back, and passes that on. In Transacted mode, what handle puts
 // on the same connection shares the message's fate.
 func (r *Consumer) Consume(ctx context.Context, handle func(*Delivery) error) error {
-	options := mqwire.GetSyncpoint
-	if r.browse {
-		options = mqwire.GetBrowseNext
-	}
 	return r.conn.consumeInTurn(r.op, func() error {
 		for {
-			d, err := r.fetch(ctx, Match{}, options, true)
+			d, err := r.fetch(ctx, Match{}, r.heldOptions(), true)
 			if err != nil {
 				return during(r.op, err)
 			}
@@ -106,6 +105,14 @@ func (r *Consumer) Consume(ctx context.Context, handle func(*Delivery) error) er
 			}
 		}
 	})
+}
+
+// heldOptions are for a get that takes nothing for good until a commit.
+func (r *Consumer) heldOptions() mqwire.GetOptions {
+	if r.browse {
+		return mqwire.GetBrowseNext
+	}
+	return mqwire.GetSyncpoint
 }
 
 // consumeInTurn leaves the errors of work as they are, since they may be the application's.
@@ -137,7 +144,7 @@ func (r *Consumer) fetch(ctx context.Context, match Match, options mqwire.GetOpt
 	c := r.conn
 	request := &mqwire.Request{
 		Handle: r.queue, WantedBytes: 1, MaxLength: mqwire.Unlimited, GlobalIndex: c.globalIndex,
-		Options: options | mqwire.GetPropertiesInRFH2 | mqwire.GetFailIfQuiescing,
+		Options: options | everyGet,
 		Flags:   mqwire.ForGet | mqwire.NewSelection,
 		Selection: mqwire.Selection{
 			MDVersion: 2, Match: mqwire.MatchID | mqwire.MatchCorrelID | mqwire.MatchGroupID,
@@ -155,12 +162,16 @@ func (r *Consumer) fetch(ctx context.Context, match Match, options mqwire.GetOpt
 	if c.globalIndex = pushed.GlobalIndex; pushed.Reason != object.None {
 		return nil, failure(pushed.Reason, nil)
 	}
+	return r.deliver(pushed.MD, pushed.Data, options), nil
+}
+
+func (r *Consumer) deliver(md message.MQMD, data mqwire.Data, options mqwire.GetOptions) *Delivery {
 	if options == mqwire.GetSyncpoint {
-		c.unacknowledged++
+		r.conn.unacknowledged++
 	}
-	d := &Delivery{message.Message{Descriptor: pushed.MD.Descriptor, Body: pushed.Data.Body}, pushed.MD.BackoutCount}
+	d := &Delivery{message.Message{Descriptor: md.Descriptor, Body: data.Body}, md.BackoutCount}
 	d.Unpack()
-	return d, nil
+	return d
 }
 
 // await leaves a request standing until it is answered or ctx ends.

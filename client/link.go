@@ -208,6 +208,11 @@ func (l *link) dispatch(segment *mqwire.Segment) error {
 	if err := segment.Decode(c.parts...); err != nil {
 		return err
 	}
+	for _, part := range c.parts {
+		if get, ok := part.(*mqwire.Get); ok {
+			get.Data.Body = segment.Keep(get.Data.Body)
+		}
+	}
 	close(c.done)
 	return nil
 }
