@@ -18,8 +18,6 @@ const (
 	destinationName = "BENCH"
 	// backlogBytes is where producers pause, so that a run measures flow and not filling.
 	backlogBytes = 32 << 20
-	// idle is how long a consumer waits to fill a transaction.
-	idle = 20 * time.Millisecond
 
 	selectors    = "SELECTORS"
 	fanOut       = "FAN_OUT"
@@ -209,21 +207,13 @@ func (r *run) consumer(ctx context.Context, conn *client.Conn, index int) (worke
 	}, nil
 }
 
-// receiveBatch waits for a message, and commits it with those that follow closely.
+// receiveBatch waits for a message, and commits it with those that are ready behind it.
 func (r *run) receiveBatch(ctx context.Context, conn *client.Conn, from *client.Consumer, received *arrivals) error {
-	count := 0
-	for ; count < max(1, r.transactionSize); count++ {
-		wait, cancel := ctx, func() {}
-		if count > 0 {
-			wait, cancel = context.WithTimeout(ctx, idle)
-		}
-		got, err := from.Get(wait)
-		cancel()
-		if errors.Is(err, context.DeadlineExceeded) {
-			break
-		} else if err != nil {
-			return err
-		}
+	batch, err := r.collect(ctx, from)
+	if err != nil {
+		return err
+	}
+	for _, got := range batch {
 		if len(got.Body) != r.bodyBytes {
 			return fmt.Errorf("a message arrived with %d bytes", len(got.Body))
 		}
@@ -237,9 +227,17 @@ func (r *run) receiveBatch(ctx context.Context, conn *client.Conn, from *client.
 		return err
 	}
 	r.lastDelivery.Store(int64(time.Since(r.start)))
-	r.delivered.Add(int64(count))
+	r.delivered.Add(int64(len(batch)))
 	r.stopIfFinished()
 	return nil
+}
+
+func (r *run) collect(ctx context.Context, from *client.Consumer) ([]*client.Delivery, error) {
+	if r.transactionSize > 1 {
+		return from.GetBatch(ctx, r.transactionSize)
+	}
+	got, err := from.Get(ctx)
+	return []*client.Delivery{got}, err
 }
 
 func (r *run) answer(ctx context.Context, conn *client.Conn, requests *client.Consumer) error {

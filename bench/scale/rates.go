@@ -93,13 +93,13 @@ func get(conn *client.Conn, n int) {
 	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
 	defer cancel()
 	consumer := served.Must(conn.Consumer(ctx, busyQueue, client.ConsumerOptions{}))
-	for n--; n >= 0; n-- {
-		if got := served.Must(consumer.Get(ctx)); len(got.Body) != bodyBytes {
-			served.Check(fmt.Errorf("a message arrived with %d bytes", len(got.Body)))
+	for n > 0 {
+		for _, got := range served.Must(consumer.GetBatch(ctx, min(n, batchSize))) {
+			if n--; len(got.Body) != bodyBytes {
+				served.Check(fmt.Errorf("a message arrived with %d bytes", len(got.Body)))
+			}
 		}
-		if n%batchSize == 0 {
-			served.Check(conn.Commit(ctx))
-		}
+		served.Check(conn.Commit(ctx))
 	}
 }
 

@@ -79,7 +79,7 @@ func manyObjects(t *trial, n int) {
 	script("ALTER QLOCAL", "ALTER QLOCAL(Q.%d) MAXDEPTH(9)")
 	script("DISPLAY each", "DISPLAY QLOCAL(Q.%d)")
 	t.timeCommand("DISPLAY all", linear, "DISPLAY QLOCAL(*) ALL", "mqsc")
-	t.timeCommand("DISPLAY QSTATUS WHERE", linear, "DISPLAY QSTATUS(*) WHERE(CURDEPTH GT 0)", "mqsc")
+	t.timeCommand("DISPLAY QSTATUS WHERE", linear, "DISPLAY QSTATUS(*) WHERE(CURDEPTH EQ 0)", "mqsc")
 	t.time("metrics", linear, func() { t.request("GET", "/metrics", "") })
 	script("DEFINE TOPIC", "DEFINE TOPIC(T.%d) TOPICSTR('t/%[1]d')")
 	script("DEFINE SUB", "DEFINE SUB(S.%d) TOPICSTR('t/%[1]d/#') DEST(Q.%[1]d)")

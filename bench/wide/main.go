@@ -19,8 +19,7 @@ const (
 	// slack is how much faster than its job a feature may seem to grow.
 	slack = 2
 	// noise is the CPU time below which growth means nothing.
-	noise   = 50 * time.Millisecond
-	timeout = 2 * time.Minute
+	noise = 50 * time.Millisecond
 )
 
 // How much more work a job is at ten times the size.
@@ -28,6 +27,8 @@ const (
 	linear   = 10
 	constant = 1
 )
+
+var timeout = flag.Duration("timeout", 2*time.Minute, "the longest that a scenario may take at one size")
 
 // A scenario prepares a queue manager for a size, and times features on it.
 type scenario struct {
@@ -104,7 +105,7 @@ func (s scenario) compare(start func() *served.Server, n int) (ok bool) {
 
 func (s scenario) measure(server *served.Server, n int) []timing {
 	defer server.Close()
-	ctx, cancel := context.WithTimeout(context.Background(), timeout)
+	ctx, cancel := context.WithTimeout(context.Background(), *timeout)
 	defer cancel()
 	t := &trial{Server: server, ctx: ctx}
 	t.waybill(`ALTER QMGR MAXMSGL(104857600) MAXUMSGS(999999999)
