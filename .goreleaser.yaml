@@ -21,7 +21,7 @@ archives:
     format_overrides:
       - goos: windows
         formats: [zip]
-    files: [LICENSE, README.md, CHANGELOG.md, docs/**/*, completions/*]
+    files: [LICENSE, README.md, CHANGELOG.md, docs, completions/*]
 
 nfpms:
   - formats: [deb, rpm]
