@@ -167,9 +167,7 @@ func (j *Journal) commit(spare []pending, seal bool) []pending {
 	j.writeMu.Unlock()
 
 	if err == nil && round.next.index-1 > j.synced.Load() {
-		if err = round.file.Sync(); err != nil {
-			err = j.failWith("sync", err)
-		}
+		err = j.syncLog(round.file)
 	}
 	for _, file := range round.retired {
 		file.Close()

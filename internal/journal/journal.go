@@ -82,6 +82,8 @@ type Journal struct {
 	writeMu sync.Mutex
 	tail    tail
 
+	syncMu sync.Mutex // see syncLog
+
 	synced   atomic.Uint64 // highest batch index known to be on disk
 	unsynced atomic.Int64  // bytes appended and not yet applied
 	progress *sync.Cond    // on mu; signalled when unsynced falls
@@ -148,6 +150,17 @@ func (j *Journal) Start(state State) error {
 func (j *Journal) Read(at Location) ([]byte, error) {
 	record, err := j.files.read(at)
 	return record[min(len(record), recordHeaderSize):], err
+}
+
+// syncLog syncs a segment, and fails the journal if it cannot. Linux reports a
+// lost write to only one of two syncs that overlap, so they take turns.
+func (j *Journal) syncLog(file vfs.File) error {
+	j.syncMu.Lock()
+	defer j.syncMu.Unlock()
+	if err := file.Sync(); err != nil {
+		return j.failWith("sync", err)
+	}
+	return j.Err()
 }
 
 // Failed is closed when a write or sync has failed. From then on nothing is

@@ -143,7 +143,7 @@ func (j *Journal) roll() error {
 	}
 	old := t.file
 	if err = j.writeAtTail(make([]byte, batchHeaderSize), linkNextSegment); err == nil {
-		err = old.Sync()
+		err = j.syncLog(old)
 	}
 	t.file, t.retired, t.syncs = file, append(t.retired, old), 0
 	return err
