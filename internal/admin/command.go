@@ -45,10 +45,15 @@ func (s *Spec) New() *Command {
 
 // SelectType narrows the command to the type with that value of Spec.TypeAttr.
 func (c *Command) SelectType(subtype int) error {
-	if err := c.Spec.TypeAttr().Check(0, object.Value{Int: subtype}); err != nil {
+	a, v := c.Spec.TypeAttr(), object.Value{Int: subtype}
+	if err := a.Check(0, v); err != nil {
 		return err
 	}
-	t := c.Spec.Types[slices.IndexFunc(c.Spec.Types, func(t object.Type) bool { return t.Subtype() == subtype })]
+	i := slices.IndexFunc(c.Spec.Types, func(t object.Type) bool { return t.Subtype() == subtype })
+	if i < 0 {
+		return object.Errorf(object.AttrValueError, "%s takes a %s of %v, not %s", c, a, c.Spec.Types, a.Format(v))
+	}
+	t := c.Spec.Types[i]
 	if c.Type != 0 && c.Type != t {
 		return object.Errorf(object.ParameterConflict, "the command names two types, %s and %s", c.Type, t)
 	}

@@ -244,3 +244,20 @@ func FuzzRun(f *testing.F) {
 		}
 	})
 }
+
+func TestEveryCommandAnswersEveryType(t *testing.T) {
+	a := newAdmin(t)
+	for _, spec := range admin.Specs() {
+		attr := spec.TypeAttr()
+		if attr == nil {
+			continue
+		}
+		for _, word := range attr.Words(0) {
+			command := spec.Verb + " " + spec.Noun + "(X) " + attr.Name + "(" + word.Name + ")"
+			covered := slices.ContainsFunc(spec.Types, func(t object.Type) bool { return t.String() == word.Name })
+			if got := mqsc.Execute(a, []string{command})[0]; !covered && !strings.Contains(got.Text, word.Name) {
+				t.Errorf("%s: the answer %q does not name the type", command, got.Text)
+			}
+		}
+	}
+}
