@@ -25,6 +25,10 @@ var nounClasses = map[string]auth.Class{
 // queueLinks are the attributes that lead messages to or from another queue.
 var queueLinks = attrs{object.Target, object.TransmissionQueue, object.InitiationQueue, object.DeadLetterQueue, object.DefaultTransmissionQueue}
 
+// administratorsOnly are the attributes, besides the security settings, that
+// make a route to another queue manager or name a program to run.
+var administratorsOnly = attrs{object.ConnectionName, object.RemoteQMgr, object.RemoteName, object.Usage, object.ApplicationID}
+
 // DoAs runs a command if the authority records let that user. A display leaves
 // out the objects that the user may not see.
 func (a *Admin) DoAs(who qmgr.Identity, c *Command) Result {
@@ -97,6 +101,9 @@ func (a *Admin) permit(who qmgr.Identity, c *Command) error {
 		}
 		source, err = pattern(a.core, c)
 		err = cmp.Or(need(auth.Create, class, name), err)
+		if like, given := c.Option(object.Like); given && err == nil {
+			err = need(auth.Display, class, like.Text) // the copy would show it
+		}
 	}
 	if err != nil {
 		return err
@@ -118,10 +125,12 @@ func (a *Admin) permitSettings(who qmgr.Identity, old, changed object.Definition
 		value := changed.Get(attr)
 		switch {
 		case err != nil || value.Equal(old.Get(attr)):
-		case attr.Security, attr == object.ConnectionName, attr == object.RemoteQMgr, attr == object.RemoteName, attr == object.ApplicationID:
+		case attr.Security, slices.Contains(administratorsOnly, attr):
 			err = a.core.Authorize(who, auth.Everything, auth.ClassOf(changed.Type), changed.Name)
 		case attr == object.TopicString:
 			err = a.core.Authorize(who, auth.Change, auth.Topic, a.core.TopicSettings(value.Text).Name)
+		case attr == object.TargetType && value.Int == object.TargetIsQueue: // the same TARGET now names a queue
+			err = a.core.Authorize(who, auth.Change, auth.Queue, changed.Text(object.Target))
 		case slices.Contains(queueLinks, attr):
 			err = a.core.Authorize(who, auth.Change, auth.Queue, cmp.Or(value.Text, old.Text(attr)))
 		}
