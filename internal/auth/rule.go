@@ -154,10 +154,17 @@ func (p *Policy) AddressBlock(address netip.Addr) (Rule, bool) {
 }
 
 // UserBlock returns the channel's most specific BLOCKUSER rule, with only the
-// item that covers the user.
+// item that covers the user. Rules that only warn are ranked apart and come
+// second, so that trying one out lets nobody in.
 func (p *Policy) UserBlock(channel, user string) (Rule, bool) {
-	r, _ := p.closest(channel, func(r Rule) bool { return r.Type == BlockUser })
-	return r.narrowed(func(item string) bool { return item == user || item == AnyAdministrator && p.IsAdministrator(user) })
+	covers := func(item string) bool { return item == user || item == AnyAdministrator && p.IsAdministrator(user) }
+	for _, warning := range []bool{false, true} {
+		r, _ := p.closest(channel, func(r Rule) bool { return r.Type == BlockUser && r.Warn == warning })
+		if r, covered := r.narrowed(covers); covered {
+			return r, true
+		}
+	}
+	return Rule{}, false
 }
 
 func (r Rule) narrowed(covers func(item string) bool) (Rule, bool) {
