@@ -205,6 +205,19 @@ func TestOneGetAtATimeAndCloseEndsIt(t *testing.T) {
 	f.fails(<-ended, client.ConnectionBroken)
 }
 
+func TestACloseThatWasNeverSentCanBeRepeated(t *testing.T) {
+	f := start(t)
+	conn := f.dial(client.Config{})
+	ended, cancel := context.WithCancel(f.ctx)
+	cancel()
+	for destination, options := range map[string]client.ConsumerOptions{queue: {Exclusive: true}, "topic://dev/a": {Durable: "D"}} {
+		consumer := must(conn.Consumer(f.ctx, destination, options))
+		f.fails(consumer.Close(ended), context.Canceled)
+		f.equal(consumer.Close(f.ctx), nil)
+		f.equal(errOf(conn.Consumer(f.ctx, destination, options)), nil)
+	}
+}
+
 func TestBrowseLeavesMessages(t *testing.T) {
 	f := start(t)
 	f.put(queue, "a", "b")

@@ -131,15 +131,18 @@ func (c *Conn) TemporaryQueue(ctx context.Context) (*Consumer, error) {
 func (r *Consumer) Destination() message.Destination { return r.destination }
 
 // Close ends the consumer, and its subscription unless that is durable. What it
-// got stays in the connection's unit of work.
+// got stays in the connection's unit of work. If ctx has ended, the consumer
+// stays open and Close can be called again.
 func (r *Consumer) Close(ctx context.Context) error {
-	return during("close "+r.destination.URI(), r.conn.inTurn(func() (err error) {
+	return during("close "+r.destination.URI(), r.conn.inTurn(func() error {
 		if r.subscription != mqwire.NoHandle {
-			err = r.conn.closeHandle(ctx, r.subscription, 0)
+			if err := r.conn.closeHandle(ctx, r.subscription, 0); err != nil {
+				return err
+			}
 			r.subscription = mqwire.NoHandle
 		}
+		err := r.conn.closeHandle(ctx, r.queue, 0)
 		if err == nil {
-			err = r.conn.closeHandle(ctx, r.queue, 0)
 			r.queue = mqwire.NoHandle
 		}
 		return err
