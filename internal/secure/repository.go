@@ -11,6 +11,9 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
 	"github.com/waybillmq/waybill/internal/object"
 )
 
@@ -72,7 +75,7 @@ func (l location) load() (*material, error) {
 		}
 		return nil, fmt.Errorf("SSLKEYR and CERTLABL lead to %s.crt or %[1]s.pem, and neither can be found", stem)
 	}
-	certificate, err := tls.LoadX509KeyPair(file, cmp.Or(firstFile(stem+".key"), file))
+	certificate, err := readKeyPair(file, cmp.Or(firstFile(stem+".key"), file))
 	if err != nil {
 		return nil, fmt.Errorf("certificate %s needs its unencrypted key in PEM form, in %s.key or the same file: %w", file, stem, err)
 	}
@@ -89,7 +92,7 @@ func (m *material) loadAuthorities(dir string) error {
 		}
 	}
 	for _, file := range files {
-		text, err := os.ReadFile(file)
+		text, err := readPEM(file)
 		switch {
 		case errors.Is(err, os.ErrNotExist):
 		case err != nil:
@@ -101,6 +104,25 @@ func (m *material) loadAuthorities(dir string) error {
 		}
 	}
 	return nil
+}
+
+func readKeyPair(certificateFile, keyFile string) (tls.Certificate, error) {
+	certificate, certificateErr := readPEM(certificateFile)
+	key, keyErr := readPEM(keyFile)
+	if err := cmp.Or(certificateErr, keyErr); err != nil {
+		return tls.Certificate{}, err
+	}
+	return tls.X509KeyPair(certificate, key)
+}
+
+// readPEM heeds a byte order mark, behind which encoding/pem would silently skip a block.
+func readPEM(file string) ([]byte, error) {
+	saved, err := os.ReadFile(file)
+	if err != nil {
+		return nil, err
+	}
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), saved)
+	return text, err
 }
 
 // firstFile returns the first of the paths that exists, or "".

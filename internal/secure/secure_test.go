@@ -11,6 +11,9 @@ import (
 	"strings"
 	"testing"
 
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+
 	"github.com/waybillmq/waybill/internal/object"
 	"github.com/waybillmq/waybill/internal/secure"
 	"github.com/waybillmq/waybill/internal/secure/securetest"
@@ -117,6 +120,22 @@ func TestReloadTakesNewFilesAndKeepsTheOldOnesIfThoseAreFaulty(t *testing.T) {
 		t.Errorf("reloading without a key: %v", err)
 	}
 	presents("New")
+}
+
+func TestFilesSavedOnWindowsAreRead(t *testing.T) {
+	for _, saved := range []encoding.Encoding{unicode.UTF8BOM, unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)} {
+		dir := folderOf(t, securetest.NewAuthority(t), "A")
+		for _, name := range []string{"ca.crt", "tls.crt", "tls.key"} {
+			text, readErr := os.ReadFile(filepath.Join(dir, name))
+			text, encodeErr := saved.NewEncoder().Bytes(text)
+			if err := errors.Join(readErr, encodeErr, os.WriteFile(filepath.Join(dir, name), text, 0o600)); err != nil {
+				t.Fatal(err)
+			}
+		}
+		if got := handshake(t, keysIn(dir), keysIn(dir), sender("ANY", "CN=A")); !strings.HasPrefix(got, "accepted") {
+			t.Errorf("%v: %s", saved, got)
+		}
+	}
 }
 
 func TestAKeyDatabaseIsRefusedWithTheStepsToConvertIt(t *testing.T) {
