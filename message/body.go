@@ -169,7 +169,11 @@ func (m *Message) xmlValues(rootName string, add func(element, any)) error {
 	if !s.startTag(&root) || root.name != rootName {
 		return fmt.Errorf("%w: it is not a %s", ErrBody, rootName)
 	}
+	count := 0
 	err = s.leaves(&root, func(e element) error {
+		if count++; count > tagged.MaxValues {
+			return tagged.ErrTooMany
+		}
 		value, err := e.value()
 		add(e, value)
 		return err

@@ -9,6 +9,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/waybillmq/waybill/internal/tagged"
 )
 
 func withLayout(t BodyType, layout Layout, body []byte) *Message {
@@ -49,6 +51,16 @@ func TestAbsentBodies(t *testing.T) {
 func TestOlderMapStyle(t *testing.T) {
 	m := withLayout(MapBody, Plain, []byte("<map><price dt='r8'>1.5</price></map>"))
 	assertEqual(t, must(m.Map()), Map{{Name: "price", Value: 1.5}})
+}
+
+func TestXMLBodiesHoldNoMoreValuesThanTaggedOnes(t *testing.T) {
+	stream := func(values int) *Message {
+		return withLayout(StreamBody, Plain, []byte("<stream>"+strings.Repeat("<a/>", values)+"</stream>"))
+	}
+	assertEqual(t, len(must(stream(tagged.MaxValues).Stream())), tagged.MaxValues)
+	if _, err := stream(tagged.MaxValues + 1).Stream(); !errors.Is(err, ErrBody) {
+		t.Errorf("got %v", err)
+	}
 }
 
 func TestDeflatedTextAndBytes(t *testing.T) {

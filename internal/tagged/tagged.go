@@ -52,7 +52,8 @@ var ErrShort = errors.New("tagged value is cut short")
 // many more once decoded.
 const MaxValues = 1 << 20
 
-var errTooMany = fmt.Errorf("more than %d tagged values", MaxValues)
+// ErrTooMany reports data that goes over MaxValues.
+var ErrTooMany = fmt.Errorf("more than %d values", MaxValues)
 
 // Reader reads from a byte slice. After the first error every method returns a
 // zero value, so a caller may check Err once per entry.
@@ -96,7 +97,7 @@ func (r *Reader) Name() string { return string(Standard(r.take(r.uint(2)))) }
 // float64, string, []byte, Char, MapStart or ListStart.
 func (r *Reader) Value() any {
 	if r.values++; r.values > MaxValues {
-		r.Fail(errTooMany)
+		r.Fail(ErrTooMany)
 	}
 	switch tag := byte(r.uint(1)); tag {
 	case tagNull:
