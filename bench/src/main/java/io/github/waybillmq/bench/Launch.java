@@ -37,10 +37,11 @@ final class Launch {
     ProcessBuilder waybill() throws IOException {
         tlsPort = port;
         StringBuilder script = new StringBuilder("""
-                ALTER QMGR SSLKEYR('%s')
+                ALTER QMGR SSLKEYR('%s') MAXMSGL(104857600) MAXUMSGS(999999999) MAXHANDS(999999)
+                ALTER CHANNEL(%s) CHLTYPE(SVRCONN) MAXMSGL(104857600)
                 DEFINE CHANNEL(%s) CHLTYPE(SVRCONN) SSLCIPH(ANY_TLS13) SSLCAUTH(OPTIONAL)
-                DEFINE QLOCAL(%s) MAXDEPTH(999999999)
-                """.formatted(built("tls"), TLS_CHANNEL, Link.DESTINATION));
+                DEFINE QLOCAL(%s) MAXDEPTH(999999999) MAXMSGL(104857600)
+                """.formatted(built("tls"), PLAIN_CHANNEL, TLS_CHANNEL, Link.DESTINATION));
         for (int i = 0; i < Load.reply.producers; i++) {
             script.append("DEFINE QLOCAL(" + Link.replyQueue(i) + ")\n");
         }

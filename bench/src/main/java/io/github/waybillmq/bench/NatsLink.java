@@ -35,7 +35,7 @@ final class NatsLink implements Link {
         this.load = load;
         connection = Nats.connect(Options.builder()
                 .server((load.encrypted() ? "tls://" : "nats://") + Broker.address(port))
-                .noReconnect().errorListener(new ErrorListener() {}).build());
+                .connectionTimeout(Duration.ofSeconds(10)).noReconnect().errorListener(new ErrorListener() {}).build());
         jetStream = connection.jetStream();
     }
 

@@ -1,13 +1,8 @@
 package io.github.waybillmq.bench;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.ibm.mq.jakarta.jms.MQConnectionFactory;
 import com.ibm.mq.jakarta.jms.MQXAConnectionFactory;
 import jakarta.jms.JMSException;
-import java.io.IOException;
-import java.io.OutputStream;
-import java.lang.ProcessBuilder.Redirect;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
@@ -27,11 +22,6 @@ public final class Wide implements Callable<Integer> {
     /** Below this, the operating system's count of CPU time is too coarse to show growth. */
     private static final int NOISE_MS = 200;
     private static final int TICK_MS = 10;
-    private static final String LIMITS = """
-            ALTER QMGR MAXMSGL(104857600) MAXUMSGS(999999999) MAXHANDS(999999)
-            ALTER CHANNEL(DEV.APP.SVRCONN) CHLTYPE(SVRCONN) MAXMSGL(104857600)
-            ALTER QLOCAL(BENCH) MAXMSGL(104857600)
-            """;
 
     @Option(names = "--size", description = "The usual size, in messages. The large message has 5,000 bytes for each.")
     private int size = 2000;
@@ -67,7 +57,6 @@ public final class Wide implements Callable<Integer> {
     private Map<String, Double> measure(Target target, int count) throws Exception {
         Map<String, Double> millis = new LinkedHashMap<>();
         try (Broker broker = new Broker(target, bench, Files.createDirectories(Path.of("data").toAbsolutePath()))) {
-            raiseLimits(broker);
             try (Features features = connect(target, broker.launch.port, count)) {
                 for (Map.Entry<String, Features.Step> step : features.inOrder().entrySet()) {
                     Meter meter = new Meter(broker, ProcessHandle.current());
@@ -87,16 +76,5 @@ public final class Wide implements Callable<Integer> {
         }
         return new Features(new ActiveMQConnectionFactory(Broker.url(port)),
                 new ActiveMQXAConnectionFactory(Broker.url(port)), "shop.%d.>", count);
-    }
-
-    private static void raiseLimits(Broker broker) throws Exception {
-        Process mqsc = new ProcessBuilder(broker.launch.built("waybill"), "mqsc", "--home", broker.launch.folder.toString())
-                .redirectOutput(Redirect.DISCARD).start();
-        try (OutputStream script = mqsc.getOutputStream()) {
-            script.write(LIMITS.getBytes(UTF_8));
-        }
-        if (mqsc.waitFor() != 0) {
-            throw new IOException("the queue manager's limits could not be raised");
-        }
     }
 }
