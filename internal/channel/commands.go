@@ -16,8 +16,8 @@ import (
 // Start starts a sender, or has one that is retrying try now. A receiver needs
 // only not to be stopped.
 func (s *Service) Start(def object.Definition) error {
-	if def.Type != object.SenderChannel {
-		return nil
+	if err := s.liftHold(def); err != nil || def.Type != object.SenderChannel {
+		return err
 	}
 	running, err := s.launch(def)
 	if running != nil && !running.retryNow() {
@@ -38,7 +38,7 @@ func (s *Service) Stop(def object.Definition, mode int) error {
 		a.awaitEnd(time.Until(deadline))
 	}
 	s.forgetProblems(def.Name)
-	return nil
+	return s.liftHold(def) // STATUS(INACTIVE) enables it
 }
 
 // Ping asks a sender's partner whether it would accept the channel.
@@ -149,7 +149,7 @@ func (s *Service) Forget(e *qmgr.Edit, def object.Definition) error {
 	if len(s.partners(ledgerRow, def.Name)) > 0 {
 		e.SetRow(qmgr.ChannelTable, deletedRow.ofChannel(def.Name), sequence.AppendTime(nil, time.Now()))
 	}
-	s.dropRows(e, def.Name, ledgerRow, resetRow, resolvedRow, runningRow)
+	s.dropRows(e, def.Name, ledgerRow, resetRow, resolvedRow, runningRow, heldRow)
 	s.forgetProblems(def.Name)
 	return nil
 }

@@ -5,10 +5,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/waybillmq/waybill/internal/channel/sequence"
-	"github.com/waybillmq/waybill/internal/object"
 	"github.com/waybillmq/waybill/internal/qmgr"
 	v "github.com/waybillmq/waybill/internal/varcodec"
 )
@@ -31,6 +29,8 @@ const (
 	resolvedRow rowKind = "h"
 	// runningRow marks a sender that is to resume after a restart.
 	runningRow rowKind = "w"
+	// heldRow marks a channel that a restore stopped, and nobody has enabled since.
+	heldRow rowKind = "s"
 )
 
 var mark = []byte{1}
@@ -153,38 +153,6 @@ func (s *Service) settle(units []*qmgr.Unit, n int) error {
 			return err
 		}
 	}
-	return nil
-}
-
-// loadOrigin learns who this queue manager is. If it has been restored, it no
-// longer knows what its partners have, so the channels wait for an operator.
-func (s *Service) loadOrigin() error {
-	key := originRow.of(pair{})
-	stored := sequence.ReadIdentity(v.NewReader(s.row(key)))
-	s.origin = sequence.Identity{QMgr: s.core.Name(), Born: stored.Born, Incarnation: s.core.Incarnation()}
-	if stored.Incarnation == s.origin.Incarnation {
-		return nil
-	}
-	e := s.core.Edit()
-	defer e.Abandon()
-	if stored.Born.IsZero() {
-		s.origin.Born = time.Now()
-	} else if err := s.holdAll(e); err != nil {
-		return err
-	}
-	e.SetRow(qmgr.ChannelTable, key, s.origin.Append(nil))
-	return e.Commit()
-}
-
-func (s *Service) holdAll(e *qmgr.Edit) error {
-	for _, def := range s.channels() {
-		s.dropRows(e, def.Name, resetRow, runningRow)
-		if err := e.Put(def.WithInt(object.Stopped, object.Yes)); err != nil {
-			return err
-		}
-	}
-	s.log.Warn("Message channels are STOPPED, because the queue manager was restored or salvaged.",
-		"action", "Check the transmission queues for messages that were sent after the backup, then run START CHANNEL for each channel.")
 	return nil
 }
 
