@@ -91,7 +91,7 @@ final class Launch {
         return new ProcessBuilder("nats-server", "--config", write("nats.conf", """
                 listen: "%s"
                 jetstream { store_dir: "%s", sync_interval: always }
-                tls { cert_file: "%s", key_file: "%s" }
+                tls { cert_file: "%s", key_file: "%s", timeout: 30 }
                 allow_non_tls: true
                 """.formatted(Broker.address(port), folder, built("tls/tls.crt"), built("tls/tls.key"))));
     }
