@@ -186,5 +186,3 @@ func (c *Command) unlessIgnored(err error) error {
 	}
 	return err
 }
-
-func (*Admin) ping(*Command) ([]Row, error) { return nil, nil }

@@ -167,6 +167,19 @@ func (c *Command) number(a *object.Attr) int {
 
 func (c *Command) yes(a *object.Attr) bool { return c.number(a) == object.Yes }
 
+func (c *Command) text(a *object.Attr) string {
+	v, _ := c.Option(a)
+	return v.Text
+}
+
+func (c *Command) list(a *object.Attr) []string {
+	v, _ := c.Option(a)
+	return v.List
+}
+
+// word returns the MQSC word of an option, or of its default.
+func (c *Command) word(a *object.Attr) string { return a.Format(object.Value{Int: c.number(a)}) }
+
 // generic reports whether the name stands for many objects.
 func (c *Command) generic() bool { return c.Spec.Naming != ExactName && strings.HasSuffix(c.Name, "*") }
 

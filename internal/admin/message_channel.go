@@ -117,6 +117,6 @@ func currentFields(s object.ChannelStatus) []Field {
 		},
 		stamp(object.ChannelStartDate, object.ChannelStartTime, s.Started),
 		stamp(object.LastMessageDate, object.LastMessageTime, s.LastMessage),
-		TLSFields(s.TLS),
+		tlsFields(s.TLS),
 	)
 }

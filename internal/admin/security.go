@@ -65,19 +65,6 @@ func (a *Admin) Unguarded(c *Command) *object.Attr {
 	return nil
 }
 
-func (c *Command) text(a *object.Attr) string {
-	v, _ := c.Option(a)
-	return v.Text
-}
-
-func (c *Command) list(a *object.Attr) []string {
-	v, _ := c.Option(a)
-	return v.List
-}
-
-// word returns the MQSC word of an option, or of its default.
-func (c *Command) word(a *object.Attr) string { return a.Format(object.Value{Int: c.number(a)}) }
-
 // RuleCommands returns the MQSC that rebuilds the channel rules whose profiles fit a generic name.
 func (a *Admin) RuleCommands(name string) (commands []string) {
 	for _, rule := range a.core.Policy().Rules() {
