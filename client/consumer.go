@@ -116,7 +116,7 @@ func (c *Conn) Unsubscribe(ctx context.Context, name string) error {
 // it in a request's JMS.ReplyTo with the consumer's Destination.
 func (c *Conn) TemporaryQueue(ctx context.Context) (*Consumer, error) {
 	open := &mqwire.Open{
-		Object:  mqwire.Object{Type: mqwire.ObjectQueue, Name: "SYSTEM.DEFAULT.MODEL.QUEUE", DynamicName: "AMQ.*"},
+		Object:  mqwire.Object{Type: mqwire.ObjectQueue, Name: object.DefaultModelQueue, DynamicName: "AMQ.*"},
 		Options: mqwire.OpenInputExclusive,
 	}
 	h, err := c.open(ctx, open)

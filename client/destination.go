@@ -11,12 +11,10 @@ import (
 	"github.com/waybillmq/waybill/message"
 )
 
-const maxQueueName = 48
-
 func parseDestination(uri string) (message.Destination, error) {
 	d := message.ParseDestination(uri)
-	if d.Name == "" || d.IsQueue() && max(len(d.Name), len(d.QMgr)) > maxQueueName {
-		return d, failuref(object.ObjectNameError, "a name is needed, and a queue's has at most %d bytes", maxQueueName)
+	if d.Name == "" || d.IsQueue() && max(len(d.Name), len(d.QMgr)) > object.MaxNameLength {
+		return d, failuref(object.ObjectNameError, "a name is needed, and a queue's has at most %d bytes", object.MaxNameLength)
 	}
 	return d, nil
 }

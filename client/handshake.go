@@ -15,9 +15,8 @@ import (
 )
 
 const (
-	maxChannelName = 20
-	maxRounds      = 8 // of negotiation; two are usual
-	unixProgram    = 6 // the PutApplType of a program that is not Java
+	maxRounds   = 8 // of negotiation; two are usual
+	unixProgram = 6 // the PutApplType of a program that is not Java
 )
 
 func dialSocket(ctx context.Context, address string, config *tls.Config) (socket net.Conn, err error) {
@@ -62,8 +61,8 @@ func (c *Conn) handshake(cfg *Config) error {
 }
 
 func (c *Conn) negotiate(channel string) error {
-	if len(channel) > maxChannelName {
-		return failuref(object.UnknownChannelName, "%q is longer than %d characters", channel, maxChannelName)
+	if len(channel) > object.MaxChannelNameLength {
+		return failuref(object.UnknownChannelName, "%q is longer than %d characters", channel, object.MaxChannelNameLength)
 	}
 	terms := mqwire.InitialData{
 		Level:        mqwire.Level,

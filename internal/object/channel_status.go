@@ -5,15 +5,6 @@ import (
 	"time"
 )
 
-// Values of ChannelSubstate that message channels show.
-const (
-	SubstateEndBatch = 100
-	SubstateResync   = 500
-	SubstateConnect  = 1250
-	SubstatePut      = 1500
-	SubstateGet      = 1600
-)
-
 // Values of ResolveAction.
 const ResolveCommit, ResolveBackOut = 1, 2
 

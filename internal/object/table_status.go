@@ -21,7 +21,6 @@ const (
 	ProgramOfUser, ProgramOfQMgr            = 25, 7            // ProgramType
 	ProtocolTLS12, ProtocolTLS13            = 4, 8             // SecurityProtocol
 	AgentRunning                            = 3                // AgentState
-	SubstateReceive                         = 300              // ChannelSubstate
 )
 
 // Values of ChannelState.
@@ -35,6 +34,15 @@ const (
 	ChannelStopped      = 6
 	ChannelPaused       = 8
 	ChannelInitializing = 13
+)
+
+// Values of ChannelSubstate.
+const (
+	SubstateReceive = 300
+	SubstateResync  = 500
+	SubstateConnect = 1250
+	SubstatePut     = 1500
+	SubstateGet     = 1600
 )
 
 var serviceStates = []Word{word("STOPPED", ServiceStopped), word("STARTING", 1), word("RUNNING", ServiceRunning), word("STOPPING", 3)}
@@ -108,8 +116,9 @@ var (
 	ChannelState    = choice("STATUS", 1527, 0, word("INACTIVE", ChannelInactive), word("BINDING", ChannelBinding), word("STARTING", ChannelStarting),
 		word("RUNNING", ChannelRunning), word("STOPPING", ChannelStopping), word("RETRYING", ChannelRetrying), word("STOPPED", ChannelStopped),
 		word("PAUSED", ChannelPaused), word("INITIALIZING", ChannelInitializing)).status("State of the channel")
-	ChannelSubstate = choice("SUBSTATE", 1609, 0, word("", 0), word("ENDBATCH", 100), word("SEND", 200), word("RECEIVE", SubstateReceive), word("RESYNCH", 500),
-		word("HEARTBEAT", 600), word("NETCONNECT", 1250), word("SSLHANDSHK", 1300), word("MQPUT", 1500), word("MQGET", 1600), word("MQICALL", 1700)).status("What the channel is doing")
+	ChannelSubstate = choice("SUBSTATE", 1609, 0, word("", 0), word("ENDBATCH", 100), word("SEND", 200), word("RECEIVE", SubstateReceive),
+		word("RESYNCH", SubstateResync), word("HEARTBEAT", 600), word("NETCONNECT", SubstateConnect), word("SSLHANDSHK", 1300),
+		word("MQPUT", SubstatePut), word("MQGET", SubstateGet), word("MQICALL", 1700)).status("What the channel is doing")
 	ChannelStartDate = label("CHSTADA", 3529).status("Date of starting")
 	ChannelStartTime = label("CHSTATI", 3528).status("Time of starting")
 	LastMessageDate  = label("LSTMSGDA", 3525).status("Date of the last message or call")

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/waybillmq/waybill/internal/printable"
+	"github.com/waybillmq/waybill/message"
 )
 
 // How much of a body is shown unless all of it is asked for.
@@ -79,7 +80,8 @@ func (v *View) delivery() string {
 func (v *View) propertyLines() (lines []string) {
 	for _, p := range v.Properties {
 		if p.Name != "" { // a folder of plain data is shown among the folders
-			lines = append(lines, fmt.Sprintf("%s = %s (%s)", p.fullName(), p, p.Type))
+			name := message.Property{Folder: p.Folder, Name: p.Name}.FullName()
+			lines = append(lines, fmt.Sprintf("%s = %s (%s)", name, p, p.Type))
 		}
 	}
 	return lines

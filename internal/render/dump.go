@@ -75,8 +75,7 @@ func dumpProperties(w *bufio.Writer, m *message.Message) {
 		fmt.Fprintln(w, "  None")
 	}
 	for _, p := range properties {
-		view := newProperty(p)
-		value := view.String()
+		value := newProperty(p).String()
 		switch v := p.Value.(type) {
 		case nil, bool:
 			value = strings.ToUpper(value)
@@ -85,7 +84,7 @@ func dumpProperties(w *bufio.Writer, m *message.Message) {
 		case []byte:
 			value = fmt.Sprintf("X'%X'", v)
 		}
-		fmt.Fprintf(w, "  %s : %s\n", printable.Line(view.fullName()), printable.Line(value))
+		fmt.Fprintf(w, "  %s : %s\n", printable.Line(p.FullName()), printable.Line(value))
 	}
 }
 

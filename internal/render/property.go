@@ -68,13 +68,6 @@ func jsonFloat[T float32 | float64](number T) any {
 	return number
 }
 
-func (p Property) fullName() string {
-	if p.Folder == "" {
-		return p.Name
-	}
-	return p.Folder + "." + p.Name
-}
-
 // String returns the value as a person would write it.
 func (p Property) String() string {
 	switch value := p.Value.(type) {

@@ -2,6 +2,7 @@ package mqsc
 
 import (
 	"bufio"
+	"cmp"
 	"fmt"
 	"io"
 	"maps"
@@ -9,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/waybillmq/waybill/internal/admin"
+	"github.com/waybillmq/waybill/internal/auth"
 	"github.com/waybillmq/waybill/internal/object"
 )
 
@@ -108,9 +110,9 @@ func opening(d object.Definition) string {
 	case d.Type == object.QMgr:
 		return "ALTER QMGR"
 	case d.Type.IsChannel():
-		return fmt.Sprintf("DEFINE CHANNEL(%s) CHLTYPE(%s)", quote(d.Name), d.Type)
+		return fmt.Sprintf("DEFINE CHANNEL(%s) CHLTYPE(%s)", auth.Quote(d.Name), d.Type)
 	default:
-		return fmt.Sprintf("DEFINE %s(%s)", d.Type, quote(d.Name))
+		return fmt.Sprintf("DEFINE %s(%s)", d.Type, auth.Quote(d.Name))
 	}
 }
 
@@ -120,21 +122,10 @@ func spell(a *object.Attr, v object.Value) string {
 	switch {
 	case a.Flag:
 		return value
-	case a.Kind == object.TextKind || a.Kind == object.ListKind && len(v.List) == 0:
-		value = quote(value)
-	case a.Kind == object.ListKind:
-		quoted := make([]string, len(v.List))
-		for i, item := range v.List {
-			quoted[i] = quote(item)
-		}
-		value = strings.Join(quoted, ",")
+	case len(v.List) > 0:
+		value = auth.Quote(v.List...)
+	case a.Kind == object.TextKind || a.Kind == object.ListKind:
+		value = auth.Quote(cmp.Or(value, " ")) // every release of MQSC reads one blank as the empty text
 	}
 	return a.Name + "(" + value + ")"
-}
-
-func quote(s string) string {
-	if s == "" {
-		s = " " // every release of MQSC reads one blank as the empty text
-	}
-	return "'" + strings.ReplaceAll(s, "'", "''") + "'"
 }
