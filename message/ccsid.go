@@ -13,7 +13,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 )
 
-// The character sets that have a name here. CCSID.Supported covers a few more.
+// The character sets that have a name here. Text converts to and from a few more.
 const (
 	EBCDICUS            CCSID = 37
 	EBCDICInternational CCSID = 500
@@ -44,9 +44,6 @@ type Form struct {
 
 // Form returns the form of the body.
 func (d *Descriptor) Form() Form { return Form{d.Encoding, d.CCSID} }
-
-// Supported reports whether text can be converted to and from the character set.
-func (c CCSID) Supported() bool { return c.isUTF8() || Form{CCSID: c}.charset() != nil }
 
 func (c CCSID) isUTF8() bool  { return c == UTF8 || c == queueManagerCCSID }
 func (c CCSID) isUTF16() bool { return c == UTF16 || c == 13488 || c == 17584 }

@@ -13,8 +13,6 @@ const (
 var (
 	QMgrName        = text("QMNAME", 2015, onQMgr, 48).readOnly("The queue manager's name")
 	QMgrID          = text("QMID", 2032, onQMgr, 48).readOnly("The name and time of creation, which tell it from others of that name")
-	CommandLevel    = integer("CMDLEVEL", 31, onQMgr, 0, unlimited, 940).readOnly("The level of commands that clients may assume")
-	Platform        = choice("PLATFORM", 32, onQMgr, word("UNIX", 3)).readOnly("The dialect of commands; the same on every operating system")
 	CCSID           = integer("CCSID", 2, onQMgr, 1, 65535, 1208).refused("A character set for names other than UTF-8")
 	MaxPriority     = integer("MAXPRTY", 14, onQMgr, 0, 9, 9).readOnly("The highest message priority")
 	DeadLetterQueue = text("DEADQ", 2006, onQMgr, 48).acts("Where messages go that cannot be delivered")
@@ -32,6 +30,8 @@ var (
 	KeyRepository  = text("SSLKEYR", 2049, onQMgr, 256).security().acts("Where the certificates and keys are")
 	CertLabel      = text("CERTLABL", 2121, onQMgr|anyChannel, 64).security().acts("Which certificate to present")
 
+	_ = integer("CMDLEVEL", 31, onQMgr, 0, unlimited, 940).readOnly("The level of commands that clients may assume")
+	_ = choice("PLATFORM", 32, onQMgr, word("UNIX", 3)).readOnly("The dialect of commands; the same on every operating system")
 	_ = text("COMMANDQ", 2003, onQMgr, 48).initially(onQMgr, Value{Text: CommandQueue}).readOnly("The queue for PCF commands")
 	_ = text("VERSION", 2120, onQMgr, 8).initially(onQMgr, Value{Text: "09040000"}).readOnly("CMDLEVEL as a version; not Waybill's own version")
 	_ = choice("SYNCPT", 30, onQMgr, word("AVAILABLE", 1)).readOnly("Units of work are available")

@@ -83,8 +83,6 @@ var (
 	Shareable        = flag("SHARE", 23, localOrModel, Yes).acts("Whether several programs may get at once")
 	DefaultInputOpen = choice("DEFSOPT", 4, localOrModel, word("SHARED", InputShared), word("EXCL", InputExclusive)).acts("Whether a reader shares the queue when it does not say")
 	DefaultReadAhead = choice("DEFREADA", 188, localOrModel|onAlias, no, yes, word("DISABLED", ReadAheadDisabled)).acts("Whether non-persistent messages are sent to a client ahead of its asking")
-	BackoutThreshold = integer("BOTHRESH", 22, localOrModel, 0, unlimited, 0).acts("The backouts after which a JMS client moves a message to BOQNAME")
-	BackoutQueue     = text("BOQNAME", 2019, localOrModel, 48).acts("Where a JMS client moves a message that reached BOTHRESH")
 	TargetClient     = integer("TARGCLNT", 990, localOrModel|onAlias, 0, 1, 0).own().acts("Another spelling of PROPCTL: 1 is NONE and 0 is COMPAT")
 
 	TriggerControl  = flag("TRIGGER", 24, localOrModel, No).acts("Whether arriving messages cause trigger messages")
@@ -105,6 +103,8 @@ var (
 
 	QueueMonitoring = collection("MONQ", 123, localOrModel, "Level of queue monitoring; Waybill always monitors", levels...)
 
+	_ = integer("BOTHRESH", 22, localOrModel, 0, unlimited, 0).acts("The backouts after which a JMS client moves a message to BOQNAME")
+	_ = text("BOQNAME", 2019, localOrModel, 48).acts("Where a JMS client moves a message that reached BOTHRESH")
 	_ = collection("STATQ", 128, localOrModel, "Statistics messages for queues", off, word("ON", 1))
 	_ = collection("ACCTQ", 134, localOrModel, "Accounting messages for queues", off, word("ON", 1))
 	_ = flag("HARDENBO", 8, localOrModel, Yes).stored("Whether backout counts survive a restart; in Waybill they always do")
