@@ -52,7 +52,8 @@ func parse(source string) (expr, *Error) {
 	if p.tokens[0].kind != endToken {
 		p.expected("an operator")
 	}
-	return p.as(conditionClass, root), p.err
+	condition := p.as(conditionClass, root)
+	return condition, p.err
 }
 
 func (p *parser) fail(offset int, format string, args ...any) {
