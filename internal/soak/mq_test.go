@@ -134,7 +134,7 @@ func (s *mqSession) cut() error {
 func reset(socket *net.TCPConn) error { return errors.Join(socket.SetLinger(0), socket.Close()) }
 
 func (s *server) connect(t *testing.T) *client.Conn {
-	conn, err := client.Dial(t.Context(), s.mq, client.Config{})
+	conn, err := client.Dial(t.Context(), s.mq, client.Config{Mode: client.DupsOK})
 	check(t, err)
 	return conn
 }

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,6 +19,9 @@ import (
 
 // server is a `waybill serve` process.
 type server struct{ home, mq, openWire, http string }
+
+// expectedLines are what the log says of each cut socket.
+var expectedLines = regexp.MustCompile(`.*AMQ9209E.*\n`)
 
 func check(t *testing.T, err error) {
 	t.Helper()
@@ -56,7 +60,7 @@ func startServer(t *testing.T) *server {
 		// The race detector, too, shows in the exit code.
 		if err := cmd.Wait(); err != nil || t.Failed() {
 			text, _ := os.ReadFile(log.Name())
-			t.Errorf("the server ended with %v, and logged:\n%s", err, text)
+			t.Errorf("the server ended with %v, and logged:\n%s", err, expectedLines.ReplaceAll(text, nil))
 		}
 	})
 	for deadline := time.Now().Add(patience); ; time.Sleep(100 * time.Millisecond) {

@@ -150,7 +150,7 @@ func (l *load) work(s session, random *rand.Rand, queue, topic string) (id strin
 	}
 	switch random.IntN(8) {
 	case 0:
-		p.to, p.lifetime = expiringQueue, 2*time.Second
+		p.to, p.lifetime, p.persistent = expiringQueue, 2*time.Second, p.n == 0
 		err = s.send(p)
 	case 1:
 		p.to, p.isTopic = topic, true
