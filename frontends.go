@@ -13,6 +13,7 @@ import (
 // serveClients connects the front ends to the ports.
 func (s *service) serveClients() {
 	openWire := openwire.NewServer(s.core, s.log)
+	openWire.LimitStrangers(s.ports.group.MaxConnections() / 10)
 	mq := svrconn.NewServer(s.core, s.log)
 	s.ports.serve(
 		s.secured(qmgr.MQ, func(ctx context.Context, conn net.Conn, link qmgr.Link) {

@@ -15,7 +15,7 @@ import (
 
 // The limits that apply unless a Config says otherwise.
 const (
-	DefaultMaxConnections = 10_000
+	DefaultMaxConnections = 20_000
 	DefaultHandshakeTime  = 10 * time.Second
 )
 
@@ -51,6 +51,9 @@ func NewGroup(cfg Config) *Group {
 	ctx, cancel := context.WithCancel(context.Background())
 	return &Group{cfg: cfg, ctx: ctx, cancel: cancel, slots: make(chan struct{}, cfg.MaxConnections)}
 }
+
+// MaxConnections returns the limit that is in force.
+func (g *Group) MaxConnections() int { return g.cfg.MaxConnections }
 
 // Endpoint says what is spoken on a socket.
 type Endpoint struct {

@@ -53,7 +53,7 @@ func (c *conn) onConnectionInfo(info *wire.ConnectionInfo) error {
 	core, err := c.server.manager.Connect(qmgr.Client{
 		Protocol: qmgr.OpenWire, Link: withTLSState(c.link, c.socket),
 		User: info.UserName, Password: info.Password, ClientID: info.ClientID,
-		Application: "ActiveMQ client", ApplicationType: javaApplication, Stop: c.stop,
+		Application: "ActiveMQ client", ApplicationType: javaApplication, Stop: c.stop, Traffic: c.monitor.traffic,
 	})
 	if err != nil {
 		return violation{err}
@@ -71,7 +71,7 @@ func (c *conn) onConnectionInfo(info *wire.ConnectionInfo) error {
 	}
 	c.client = cl
 	cl.withdraw = c.server.advisories.addConnection(info, c.link.Address)
-	c.decoder.MaxFrameSize = maxFrameSize
+	c.endOpening()
 	if !info.FailoverReconnect {
 		return nil
 	}

@@ -32,6 +32,8 @@ type conn struct {
 	// Only the reader uses the rest.
 	decoder *wire.Decoder
 	client  *client // nil outside ConnectionInfo and its RemoveInfo
+	// leaveLobby is nil once a client has logged in.
+	leaveLobby func()
 	// lastFailure keeps a run of equal failures to one line in the log.
 	lastFailure string
 }
@@ -46,20 +48,23 @@ var errAnswersLater = errors.New("the response comes later")
 
 func (c *conn) run() {
 	c.monitor.socket = c.socket
-	c.decoder = wire.NewDecoder(&c.monitor, maxOpeningFrameSize)
+	c.decoder = wire.NewDecoder(&c.monitor, maxOpeningBytes)
 	agreed, err := c.negotiate()
 	if err != nil {
 		c.logEnd(err)
 		return
 	}
 	c.decoder.SetFormat(agreed.Format)
-	c.jmsPackage = jmsPackageOf(agreed.ProviderVersion)
+	c.jmsPackage, c.monitor.period = jmsPackageOf(agreed.ProviderVersion), agreed.MaxInactivity
+
+	c.leaveLobby = c.server.lobby.enter(c.drop)
+	defer c.endOpening()
 
 	c.outbox.init()
 	c.post(&wire.BrokerInfo{BrokerID: &c.server.brokerID, Name: c.server.manager.Name(), URL: "tcp://" + c.socket.LocalAddr().String()})
 	var writing sync.WaitGroup
 	writing.Go(newWriter(c, agreed.Format).run)
-	c.monitor.start(agreed.MaxInactivity, agreed.InitialDelay, func() { c.post(&wire.KeepAliveInfo{}) }, func() {
+	c.monitor.start(agreed.InitialDelay, func() { c.post(&wire.KeepAliveInfo{}) }, func() {
 		c.drop(fmt.Errorf("the client has been silent for over %v", agreed.MaxInactivity))
 	})
 	defer func() {
@@ -109,6 +114,9 @@ func (c *conn) read() error {
 			c.whilePaused(c.outbox.awaitRoom)
 		}
 		s, err := c.decoder.Next()
+		if c.leaveLobby != nil {
+			err = c.chargeOpening(s, err)
+		}
 		if err != nil {
 			return err
 		}
@@ -119,6 +127,7 @@ func (c *conn) read() error {
 		case *wire.KeepAliveInfo:
 			c.onKeepAlive(command)
 		case wire.Command:
+			c.monitor.countCall()
 			err := c.handle(command)
 			c.answer(command.Head(), err)
 			if _, fatal := err.(violation); fatal { //nolint:errorlint // never wrapped, and this is the per-message path

@@ -93,16 +93,35 @@ func (k *consumer) take(s *source, w *writer) (more bool) {
 
 	switch {
 	case err == nil, errors.Is(err, object.GetInhibited):
+		s.lastFault = ""
 		return more
-	case errors.Is(err, object.ObjectDamaged):
-		k.client.logger.Error("a message could not be read", "destination", s.destination.Name, "error", err)
-		s.reader.Withdraw() // what it had cost in credit is not known
-		s.credit = 0
-		return true
+	case errors.Is(err, object.ObjectDamaged), errors.Is(err, object.ResourceProblem):
+		return k.afterFault(s, err)
 	case errors.Is(err, object.QueueDeleted) && len(k.sources.all()) == 1:
 		k.client.post(&wire.ConsumerControl{ConsumerID: k.info.ConsumerID, Destination: k.info.Destination, Close: true})
 	}
 	s.ended = true
+	return false
+}
+
+// faultPause is the wait before a read that keeps failing is tried again.
+const faultPause = time.Second
+
+// afterFault reports whether to read on at once. A damaged message is passed
+// over, but a damaged index page or a lack of descriptors fails every read alike.
+func (k *consumer) afterFault(s *source, err error) (again bool) {
+	s.reader.Withdraw() // what it had cost in credit is not known
+	s.credit = 0
+	switch {
+	case err.Error() != s.lastFault:
+		s.lastFault = err.Error()
+		k.client.logger.Error("a message could not be read", "destination", s.destination.Name, "error", err)
+		return true
+	case s.retry == nil:
+		s.retry = time.AfterFunc(faultPause, k.wake)
+	default:
+		s.retry.Reset(faultPause)
+	}
 	return false
 }
 

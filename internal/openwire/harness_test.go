@@ -37,6 +37,7 @@ func must[T any](value T, err error) T {
 type broker struct {
 	testing.TB
 	manager  *qmgr.Manager
+	server   *Server
 	listener net.Listener
 	peers    int
 
@@ -44,11 +45,23 @@ type broker struct {
 	log bytes.Buffer
 }
 
-func newBroker(t testing.TB) *broker {
+func eventually(t testing.TB, done func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(patience); !done(); time.Sleep(time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatal("the condition never held")
+		}
+	}
+}
+
+func newBroker(t testing.TB, adjustments ...func(*Server)) *broker {
 	b := &broker{TB: t, listener: must(net.Listen("tcp", "127.0.0.1:0"))}
 	logger := slog.New(slog.NewTextHandler(b, &slog.HandlerOptions{Level: slog.LevelWarn}))
 	b.manager = must(qmgr.Open(qmgr.Config{Name: "QM1", FS: must(vfs.MakeDir(t.TempDir())), Logger: logger}))
-	server := NewServer(b.manager, logger)
+	b.server = NewServer(b.manager, logger)
+	for _, adjust := range adjustments {
+		adjust(b.server)
+	}
 	var serving sync.WaitGroup
 	serving.Go(func() {
 		for {
@@ -57,7 +70,7 @@ func newBroker(t testing.TB) *broker {
 				return
 			}
 			serving.Go(func() {
-				server.Serve(t.Context(), socket, qmgr.Link{Address: socket.RemoteAddr().String(), Loopback: true})
+				b.server.Serve(t.Context(), socket, qmgr.Link{Address: socket.RemoteAddr().String(), Loopback: true})
 			})
 		}
 	})

@@ -5,6 +5,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/waybillmq/waybill/internal/qmgr"
 )
 
 // Each side sends something at least this many times in the agreed period.
@@ -13,13 +15,19 @@ const ticksPerPeriod = 3
 // A client could otherwise ask for a timer that never rests.
 const shortestTick = 10 * time.Millisecond
 
-// monitor keeps an idle connection alive and notices a dead one. It runs on a
-// timer, so that reads and writes pay for no deadline.
+// monitor counts a connection's traffic, keeps it alive when idle and notices when
+// it is dead. It runs on a timer, so that reads and writes pay for no deadline.
 type monitor struct {
 	socket io.ReadWriter
+	period time.Duration // of silence, as agreed
 	// paused is set while the server chooses not to read, which is not the client's silence.
 	paused       atomic.Bool
 	heard, spoke atomic.Bool
+
+	reads, bytesRead     atomic.Int64
+	writes, bytesWritten atomic.Int64
+	calls, lastCallNanos atomic.Int64
+	dated                bool // the reader has noted the time of a call since its last read
 
 	mu          sync.Mutex
 	timer       *time.Timer
@@ -29,21 +37,43 @@ type monitor struct {
 func (m *monitor) Read(p []byte) (int, error) {
 	n, err := m.socket.Read(p)
 	m.heard.Store(true)
+	m.reads.Add(1)
+	m.bytesRead.Add(int64(n))
+	m.dated = false
 	return n, err
 }
 
 func (m *monitor) Write(p []byte) (int, error) {
 	m.spoke.Store(true)
+	m.writes.Add(1)
+	m.bytesWritten.Add(int64(len(p)))
 	return m.socket.Write(p)
+}
+
+// countCall reads the clock once for all the commands that came together.
+func (m *monitor) countCall() {
+	if m.calls.Add(1); !m.dated {
+		m.dated = true
+		m.lastCallNanos.Store(time.Now().UnixNano())
+	}
+}
+
+func (m *monitor) traffic() qmgr.Traffic {
+	return qmgr.Traffic{
+		Calls: m.calls.Load(), LastCall: time.Unix(0, m.lastCallNanos.Load()),
+		BytesSent: m.bytesWritten.Load(), BytesReceived: m.bytesRead.Load(),
+		SegmentsSent: m.writes.Load(), SegmentsReceived: m.reads.Load(),
+		MaxConversations: 1, HeartbeatSeconds: int(m.period.Seconds()),
+	}
 }
 
 // start calls onQuiet when it is time to send a keep-alive, and onDead once
 // the client has been silent for a whole period. A period of zero does neither.
-func (m *monitor) start(period, initialDelay time.Duration, onQuiet, onDead func()) {
-	if period == 0 {
+func (m *monitor) start(initialDelay time.Duration, onQuiet, onDead func()) {
+	if m.period == 0 {
 		return
 	}
-	tick := max(period/ticksPerPeriod, shortestTick)
+	tick := max(m.period/ticksPerPeriod, shortestTick)
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	graceEnds := time.Now().Add(initialDelay)

@@ -23,8 +23,9 @@ import (
 const (
 	// maxFrameSize leaves room for the largest message's headers.
 	maxFrameSize = object.LargestMessage + 1<<20
-	// maxOpeningFrameSize applies until the client has been let in.
-	maxOpeningFrameSize = 64 << 10
+	// maxOpeningBytes bounds each frame before a login, and the commands together,
+	// since the marshal cache keeps what they name.
+	maxOpeningBytes = 64 << 10
 )
 
 var ourOffer = wire.Offer{
@@ -43,6 +44,7 @@ type Server struct {
 	brokerID   wire.BrokerID
 	advisories advisories
 	requests   requests
+	lobby      lobby
 	// advisoryProducer is new at each start, as the sequence of advisories is.
 	advisoryProducer wire.ProducerID
 
@@ -57,6 +59,7 @@ func NewServer(manager *qmgr.Manager, logger *slog.Logger) *Server {
 	return &Server{
 		manager:          manager,
 		logger:           logger,
+		lobby:            lobby{grace: loginGrace, places: usualLobbyPlaces},
 		brokerID:         wire.BrokerID{Value: fmt.Sprintf("ID:%s-%x", manager.Name(), manager.Incarnation())},
 		advisoryProducer: wire.ProducerID{Connection: manager.NewID().JMS()},
 		clients:          map[string]*client{},

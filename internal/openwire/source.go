@@ -4,6 +4,7 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/waybillmq/waybill/internal/object"
 	"github.com/waybillmq/waybill/internal/openwire/wire"
@@ -19,6 +20,9 @@ type source struct {
 	credit      int // that the reader has left
 	woken       atomic.Bool
 	ended       bool // its queue or its connection has gone
+	// lastFault is why the last read failed, and retry paces the next if it was not the first.
+	lastFault string
+	retry     *time.Timer
 }
 
 // sourceSet has a lock of its own because a wildcard consumer gains a source on
@@ -67,6 +71,8 @@ func (k *consumer) attach(d wire.Destination) error {
 			return errGone(d)
 		}
 		return errNotOwner(d)
+	case d.Kind == wire.TypeTopic && cl.server.findTemporary(d.Name) != nil:
+		return errNotOwner(d) // the queue manager has one name for both kinds
 	case isTopic(d):
 		return k.subscribe(d)
 	case isWildcard(d):

@@ -18,6 +18,7 @@ type Decoder struct {
 	MaxFrameSize int
 
 	input input
+	last  int // the length of the last frame
 	coder coder
 	// The commands of the per-message path are decoded in place.
 	message Message
@@ -42,6 +43,9 @@ func (d *Decoder) Ready() bool {
 	return len(waiting) >= lengthSize && int64(len(waiting)-lengthSize) >= int64(binary.BigEndian.Uint32(waiting))
 }
 
+// LastSize returns the length of the frame that Next has just read.
+func (d *Decoder) LastSize() int { return d.last }
+
 // Next returns the next structure, or nil for a null frame. A *Message or
 // *MessageAck is overwritten by the next call, though what its fields point to
 // is not. The error is a *FrameError or else the reader's own.
@@ -59,6 +63,7 @@ func (d *Decoder) Next() (Structure, error) {
 	if err != nil {
 		return nil, err
 	}
+	d.last = len(frame)
 	c := &d.coder
 	c.data, c.borrowed = frame, borrowed
 	c.bitCount, c.elements = 0, 0
