@@ -194,6 +194,10 @@ func (l *link) dispatch(segment *mqwire.Segment) error {
 		return nil
 	case mqwire.TypeStatus:
 		return statusOf(segment)
+	case mqwire.TypeNotification:
+		if segment.Request == mqwire.AsyncRequest {
+			return nil // the answer to the request says the same
+		}
 	}
 	l.mu.Lock()
 	c := l.pending[segment.Request]

@@ -179,8 +179,10 @@ const (
 	NoteTransactionAllowed Note = 8
 	NoteTransactionRevoked Note = 9
 	// NoteAnswer answers a Request. Its value is 0 if a message came first, and
-	// otherwise NoMessageAvailable.
+	// otherwise the reason why none did.
 	NoteAnswer Note = 11
+	// NoteGetFailed has the reason. A caller that has only just begun to wait can miss it.
+	NoteGetFailed Note = 14
 	// NoteStreamPaused has a client that reads ahead ask again when it next waits.
 	NoteStreamPaused Note = 16
 )

@@ -8,6 +8,7 @@ const (
 	XAJoin      XAFlags = 0x200000
 	XAStartScan XAFlags = 0x1000000
 	XAResume    XAFlags = 0x8000000
+	XAFail      XAFlags = 0x20000000
 	XAOnePhase  XAFlags = 0x40000000
 )
 

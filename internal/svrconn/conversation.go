@@ -63,6 +63,7 @@ func (v *conversation) detach() {
 		h.getter.stop()
 	}
 	v.core.Close()
+	v.socket.server.forgetFailures(v)
 	v.connection = connection{}
 }
 

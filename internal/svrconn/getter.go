@@ -17,10 +17,16 @@ type getter struct {
 	want mqwire.Request
 	// waiting says that the client waits for one message.
 	waiting bool
+	// waitingSince is set if that is a JMS receive, which found no message at once.
+	waitingSince time.Time
 	// stalled says that a callback's request has failed, and awaits retry.
 	stalled    bool
 	retry      *time.Timer
 	lastLogged object.Reason
+	// polling is set while a request that awaits an answer is served. Its failure can
+	// go in a notification, whereas a pushed one reaches the application as a warning.
+	polling     bool
+	pollFailure error
 	// plain is set while that client is in a plain get.
 	plain *plainGet
 
@@ -67,7 +73,7 @@ const unsupportedGetOptions = mqwire.GetAllMessagesAvailable | mqwire.GetAllSegm
 
 // begin starts on the request in want.
 func (g *getter) begin() {
-	g.waiting, g.stalled = true, false
+	g.waiting, g.stalled, g.waitingSince = true, false, time.Time{}
 	selection := &g.want.Selection
 	switch {
 	case g.has(unsupportedGetOptions), g.has(mqwire.GetLogicalOrder) && g.has(mqwire.GetBrowse),
@@ -135,6 +141,11 @@ func (g *getter) fail(err error) {
 		return
 	}
 	reason := object.ReasonOf(err)
+	if g.polling && err != nil {
+		g.waiting, g.pollFailure = false, err
+		g.tell(mqwire.NoteGetFailed, int32(reason))
+		return
+	}
 	if !g.forListener() {
 		g.respond(&mqwire.AsyncMessage{Reason: reason})
 		return
@@ -194,6 +205,8 @@ func (g *getter) deliver(d *qmgr.Delivery) {
 	out, err := g.present(d, ahead)
 	switch {
 	case err != nil:
+	case g.doubtsWaiter():
+		g.offer(d, out)
 	case out.Reason == object.TruncatedMessageFailed:
 		g.window = 0
 		g.putBack(d)

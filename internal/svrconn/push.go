@@ -1,7 +1,9 @@
 package svrconn
 
 import (
+	"cmp"
 	"slices"
+	"time"
 
 	"github.com/waybillmq/waybill/internal/mqwire"
 	"github.com/waybillmq/waybill/internal/object"
@@ -37,6 +39,7 @@ func (g *getter) request(request *mqwire.Request) error {
 	}
 	g.want = *request
 	g.renewWindow(request)
+	g.polling, g.pollFailure = request.Flags&mqwire.RequestAnswer != 0 && !g.forListener(), nil
 	// A message that crossed the request on the wire is the answer to it.
 	before, crossed := g.index, g.index != 0 && g.lastGlobal-request.GlobalIndex > 0
 	if !crossed || g.consumers[g.role] == nil {
@@ -51,6 +54,9 @@ func (g *getter) request(request *mqwire.Request) error {
 		return nil
 	}
 	g.serve()
+	if g.polling = false; g.waiting && g.v.socket.isJMS {
+		g.waitingSince = time.Now()
+	}
 	if !g.waiting && (crossed || g.index != before) {
 		return nil
 	}
@@ -60,7 +66,7 @@ func (g *getter) request(request *mqwire.Request) error {
 		}
 		g.withdraw()
 	}
-	return object.NoMessageAvailable
+	return cmp.Or(g.pollFailure, error(object.NoMessageAvailable))
 }
 
 func (g *getter) push(out *mqwire.AsyncMessage) {
@@ -76,6 +82,11 @@ func (g *getter) push(out *mqwire.AsyncMessage) {
 		g.aheadBytes += message.MQMDLen2 + out.Data.Len()
 	}
 	v.send(v.header(mqwire.TypeAsyncMessage, mqwire.AsyncRequest), out)
+}
+
+// tell sends a notification that answers nothing.
+func (g *getter) tell(note mqwire.Note, value int32) {
+	g.v.notify(g.v.header(mqwire.TypeNotification, mqwire.AsyncRequest), &mqwire.Notification{Handle: g.h.id, Note: note, Value: value})
 }
 
 // listeners is the state of a conversation's callbacks.

@@ -29,5 +29,5 @@ func (r *readAhead) renewWindow(request *mqwire.Request) {
 // pauseStream tells the client, which would otherwise wait for the stream to go on.
 func (g *getter) pauseStream() {
 	g.waiting, g.window = false, 0
-	g.v.notify(g.v.header(mqwire.TypeNotification, mqwire.AsyncRequest), &mqwire.Notification{Handle: g.h.id, Note: mqwire.NoteStreamPaused})
+	g.tell(mqwire.NoteStreamPaused, 0)
 }

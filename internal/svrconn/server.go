@@ -28,13 +28,16 @@ type Server struct {
 	mu sync.Mutex
 	// instances counts sockets by channel, and by channel and host.
 	instances map[instance]int
+	// failed has the branches that were backed out at their end, until the
+	// coordinator has heard so or the conversation that ended them is over.
+	failed map[qmgr.XID]*conversation
 }
 
 type instance struct{ channel, host string }
 
 // NewServer returns a Server that is safe for concurrent use.
 func NewServer(manager *qmgr.Manager, logger *slog.Logger) *Server {
-	return &Server{manager: manager, logger: logger, instances: map[instance]int{}}
+	return &Server{manager: manager, logger: logger, instances: map[instance]int{}, failed: map[qmgr.XID]*conversation{}}
 }
 
 // Serve talks with one client until the connection or ctx ends, and closes conn.

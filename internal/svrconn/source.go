@@ -2,6 +2,7 @@ package svrconn
 
 import (
 	"cmp"
+	"time"
 
 	"github.com/waybillmq/waybill/internal/mqwire"
 	"github.com/waybillmq/waybill/internal/object"
@@ -41,7 +42,10 @@ type source struct {
 	again bool
 	// locked is that message, kept from other readers, if the browse asked for a lock.
 	locked *qmgr.Delivery
-	taken  [1]*qmgr.Delivery // scratch
+	// offered is kept from other readers until the client asks for it, or offerEnds fires.
+	offered   *qmgr.Delivery
+	offerEnds *time.Timer
+	taken     [1]*qmgr.Delivery // scratch
 }
 
 const underCursor = mqwire.GetUnderCursor | mqwire.GetBrowseUnderCursor
@@ -97,6 +101,11 @@ func (s *source) use(r role, match qmgr.Match) error {
 
 // next returns nil if there is no message yet. Then wake announces one.
 func (s *source) next() (*qmgr.Delivery, error) {
+	if s.offered != nil {
+		if d := s.takeOffer(); d != nil {
+			return d, nil
+		}
+	}
 	if d := s.locked; d != nil && s.match.Token == s.cursor {
 		if s.role == taking {
 			s.locked = nil
@@ -197,6 +206,7 @@ func (s *source) withdraw() {
 }
 
 func (s *source) close() {
+	s.endOffer()
 	s.unlock()
 	for _, consumer := range s.consumers {
 		if consumer != nil {

@@ -13,6 +13,7 @@ type transaction struct {
 	local  *qmgr.Unit
 	// branch, between an XA start and its end, stands in for local.
 	branch *qmgr.Unit
+	xid    qmgr.XID // of branch
 	// unscanned is what remains of an XA recovery scan.
 	unscanned []qmgr.XID
 	// doomed says that an asynchronous put under syncpoint has failed.

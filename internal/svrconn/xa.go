@@ -2,6 +2,7 @@ package svrconn
 
 import (
 	"errors"
+	"maps"
 
 	"github.com/waybillmq/waybill/internal/mqwire"
 	"github.com/waybillmq/waybill/internal/qmgr"
@@ -32,6 +33,16 @@ func (v *conversation) xa(segment *mqwire.Segment) error {
 
 // actOnBranch sets the call's result, at the latest when its turn comes.
 func (v *conversation) actOnBranch(verb mqwire.Type, call *mqwire.XACall, xid qmgr.XID) {
+	if verb == mqwire.TypeXAEnd {
+		call.Result = v.endBranch(xid, call.Flags&mqwire.XAFail != 0)
+		return
+	}
+	if v.socket.server.hasFailed(xid, verb != mqwire.TypeXAStart) {
+		if verb != mqwire.TypeXARollback {
+			call.Result = mqwire.XARolledBack
+		}
+		return
+	}
 	if verb == mqwire.TypeXAStart {
 		call.Result = v.startBranch(xid, call.Flags)
 		return
@@ -40,8 +51,6 @@ func (v *conversation) actOnBranch(verb mqwire.Type, call *mqwire.XACall, xid qm
 	switch {
 	case err != nil:
 		call.Result = xaResult(err)
-	case verb == mqwire.TypeXAEnd:
-		call.Result = v.endBranch(branch)
 	case branch == v.branch:
 		call.Result = mqwire.XAOutOfOrder
 	default:
@@ -69,21 +78,57 @@ func (v *conversation) startBranch(xid qmgr.XID, flags mqwire.XAFlags) mqwire.XA
 	if err == nil && branch.Prepared() {
 		return mqwire.XAOutOfOrder
 	}
-	v.branch = branch
+	v.branch, v.xid = branch, xid
 	return xaResult(err)
 }
 
-// endBranch also accepts a branch that is suspended.
-func (v *conversation) endBranch(branch *qmgr.Unit) mqwire.XAResult {
-	if branch != v.branch {
-		return mqwire.XAOK
+// endBranch also accepts a branch that is suspended, and frees the conversation
+// of one that another has rolled back. A failed branch is backed out at once, so
+// that no connection can commit it.
+func (v *conversation) endBranch(xid qmgr.XID, fail bool) mqwire.XAResult {
+	active, doomed := v.branch != nil && v.xid == xid, false
+	if active {
+		doomed, v.branch, v.doomed, v.groupsBefore = v.doomed, nil, false, nil
 	}
-	doomed := v.doomed
-	v.branch, v.doomed, v.groupsBefore = nil, false, nil
-	if doomed && branch.BackOut() == nil {
+	branch, err := v.core.Branch(xid)
+	switch {
+	case err != nil && (active || v.socket.server.hasFailed(xid, false)):
+		return mqwire.XARolledBack
+	case err != nil || !fail && !doomed:
+		return xaResult(err)
+	case branch.Prepared():
+		return mqwire.XAOutOfOrder
+	}
+	if err := branch.BackOut(); err != nil {
+		return xaResult(err)
+	}
+	v.socket.server.noteFailure(xid, v)
+	if !fail {
 		return mqwire.XARolledBack
 	}
 	return mqwire.XAOK
+}
+
+func (server *Server) noteFailure(xid qmgr.XID, by *conversation) {
+	server.mu.Lock()
+	defer server.mu.Unlock()
+	server.failed[xid] = by
+}
+
+func (server *Server) hasFailed(xid qmgr.XID, forget bool) bool {
+	server.mu.Lock()
+	defer server.mu.Unlock()
+	_, failed := server.failed[xid]
+	if forget {
+		delete(server.failed, xid)
+	}
+	return failed
+}
+
+func (server *Server) forgetFailures(of *conversation) {
+	server.mu.Lock()
+	defer server.mu.Unlock()
+	maps.DeleteFunc(server.failed, func(_ qmgr.XID, by *conversation) bool { return by == of })
 }
 
 func decideBranch(branch *qmgr.Unit, verb mqwire.Type, onePhase bool) mqwire.XAResult {

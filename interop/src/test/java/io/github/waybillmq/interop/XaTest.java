@@ -8,6 +8,7 @@ import static javax.transaction.xa.XAResource.TMSUCCESS;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import jakarta.jms.JMSException;
 import jakarta.jms.Queue;
@@ -20,6 +21,7 @@ import javax.transaction.xa.XAException;
 import javax.transaction.xa.XAResource;
 import javax.transaction.xa.Xid;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.function.Executable;
 
 /** XA, with the test playing the transaction manager. */
 class XaTest extends EachClientTest {
@@ -74,6 +76,25 @@ class XaTest extends EachClientTest {
         resource.rollback(xid);
         session.close();
         expectRolledBack();
+    }
+
+    @Test
+    void branchEndedInFailureCannotCommit() throws Exception {
+        assumeTrue(client() == Client.IBM, "OpenWire does not say how a branch ended");
+        Queue queue = newQueue();
+        XASession session = xaSession();
+        XAResource resource = session.getXAResource();
+        for (Executable decision : List.<Executable>of(() -> resource.prepare(xid), () -> resource.commit(xid, true))) {
+            resource.start(xid, TMNOFLAGS);
+            send(session, queue, "failed");
+            resource.end(xid, XAResource.TMFAIL);
+            assertEquals(XAException.XA_RBROLLBACK, assertThrows(XAException.class, decision).errorCode);
+        }
+        resource.start(xid, TMNOFLAGS);
+        send(session, queue, "failed");
+        resource.end(xid, XAResource.TMFAIL);
+        resource.rollback(xid);
+        expectOnly(queue);
     }
 
     @Test

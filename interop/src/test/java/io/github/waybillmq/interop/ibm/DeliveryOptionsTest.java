@@ -317,21 +317,61 @@ class DeliveryOptionsTest extends IbmTest {
 
     @Test
     void interruptedReceiveLosesNoMessage() throws Exception {
-        // The client takes the interruption for a broken connection, so no other test may share its socket.
-        Connection connection = connect(factoryOnChannel(""));
         Queue queue = newQueue();
-        Session session = session(connection, Session.AUTO_ACKNOWLEDGE);
+        Session session = ownSession();
         MessageConsumer consumer = session.createConsumer(queue);
+        interruptAReceive(consumer);
+        put(queue, "a");
+        send(session, newQueue(), "other work");
+        session.commit();
+        assertDeliveryCount(1, expectOnly(queue, "a").get(0));
+
+        put(queue, "b");
+        expect(consumer, "b");
+        interruptAReceive(consumer);
+        put(queue, "c");
+        expect(consumer, "c");
+        interruptAReceive(consumer);
+        put(queue, "d");
+        consumer.close();
+        session.commit();
+        expectOnly(queue, "d");
+    }
+
+    @Test
+    void longWaitEndsWithTheWholeMessage() throws Exception {
+        Queue queue = newQueue();
+        Session session = ownSession();
+        MessageConsumer consumer = session.createConsumer(queue);
+        for (String text : List.of("short", "long".repeat(5000), "")) {
+            FutureTask<Message> receiving = new FutureTask<>(() -> receive(consumer));
+            startWaiting(receiving);
+            put(queue, text);
+            assertEquals(text, text(receiving.get()));
+            assertDeliveryCount(1, receiving.get());
+        }
+        session.commit();
+        expectOnly(queue);
+    }
+
+    /** The client takes an interruption for a broken connection, so no other test may share the socket. */
+    private Session ownSession() throws Exception {
+        return session(connect(factoryOnChannel("")), Session.SESSION_TRANSACTED);
+    }
+
+    private static void interruptAReceive(MessageConsumer consumer) throws Exception {
         FutureTask<Message> receiving = new FutureTask<>(consumer::receive);
+        startWaiting(receiving).interrupt();
+        assertThrows(ExecutionException.class, receiving::get);
+    }
+
+    /** Returns once the receive has waited for longer than the queue manager trusts it to be there. */
+    private static Thread startWaiting(FutureTask<Message> receiving) throws Exception {
         Thread receiver = new Thread(receiving);
         receiver.start();
         Await.until("the receive waits", () -> Set.of(Thread.State.WAITING, Thread.State.TIMED_WAITING).contains(receiver.getState()));
-        receiver.interrupt();
-        assertThrows(ExecutionException.class, receiving::get);
-        put(queue, "a");
-        Await.until("the abandoned request has drawn the message", () -> server.depth(baseName(queue)) == 0);
-        session.close();
-        expectOnly(queue, "a");
+        receiver.join(QUIET_MS);
+        return receiver;
     }
 
     @Test

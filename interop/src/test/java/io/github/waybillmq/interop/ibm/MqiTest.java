@@ -4,9 +4,11 @@ import static com.ibm.mq.constants.CMQC.*;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNotEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import com.ibm.mq.MQAsyncStatus;
+import com.ibm.mq.MQException;
 import com.ibm.mq.MQGetMessageOptions;
 import com.ibm.mq.MQMessage;
 import com.ibm.mq.MQPutMessageOptions;
@@ -280,7 +282,9 @@ class MqiTest extends BaseClassesTest {
         assertReason(MQRC_Q_TYPE_ERROR, () -> manager().put("SYSTEM.DEFAULT.MODEL.QUEUE", textMessage("a")));
         assertReason(MQRC_MSG_TOO_BIG_FOR_Q, () -> put(openNew("MAXMSGL(4)"), "12345", MQPMO_NONE));
         assertReason(MQRC_Q_FULL, () -> put(openNew("MAXDEPTH(0)"), "a", MQPMO_NONE));
-        assertReason(MQRC_GET_INHIBITED, () -> get(openNew("GET(DISABLED)"), MQGMO_NO_WAIT));
+        MQException inhibited = assertThrows(MQException.class, () -> get(openNew("GET(DISABLED)"), MQGMO_NO_WAIT));
+        assertEquals(MQRC_GET_INHIBITED, inhibited.reasonCode);
+        assertEquals(MQCC_FAILED, inhibited.completionCode);
         assertReason(MQRC_GET_INHIBITED, () -> get(openNew("GET(DISABLED)"), MQGMO_WAIT));
 
         String name = server.defineQueue();
