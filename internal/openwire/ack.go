@@ -60,7 +60,9 @@ func (k *consumer) acknowledge(ack *wire.MessageAck, t *transaction) error {
 		return nil
 	}
 	start, end, ok := l.span(ack)
-	if !ok {
+	// A message missing from the middle is another consumer's by now, or gone. What
+	// the transaction did with it must not commit.
+	if !ok || t != nil && end-start < int(ack.Count) {
 		return errUnmatchedAck
 	}
 	if err := k.settle(ack, l.sent[start:end], t); err != nil {

@@ -56,6 +56,22 @@ func TestReplayedTransactionCommitsOnlyIfItCannotHaveLostAcknowledgements(t *tes
 	}
 }
 
+func TestTransactionFailsIfAMessageInTheMiddleOfItsRangeIsGone(t *testing.T) {
+	b := newBroker(t)
+	p := b.connect()
+	p.put("Q", "1", "2", "3")
+	id := p.consume("Q", 10)
+	got := p.expect("1", "2", "3")
+	p.do(ackOf(wire.AckIndividual, got[1]))
+
+	ack := ackOf(wire.AckStandard, got...)
+	ack.TransactionID = p.begin()
+	p.write(ack)
+	p.expectRefusal(commitOf(ack.TransactionID), "no longer with their consumer")
+	p.do(&wire.RemoveInfo{Object: id})
+	b.expectOnly("Q", "1", "3")
+}
+
 func TestReplayOfAPreparedBranchChangesNothing(t *testing.T) {
 	b := newBroker(t)
 	p, xid := b.connect(), &wire.XATransactionID{Global: []byte("g"), Branch: []byte("b")}
