@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.stream.Stream;
 import java.util.concurrent.ExecutionException;
 import java.util.stream.DoubleStream;
 import picocli.CommandLine.Command;
@@ -22,7 +23,7 @@ public final class Bench implements Callable<Integer> {
     private List<Load> loads = List.of(Load.values());
 
     @Option(names = "--targets", split = ",", paramLabel = "TARGET")
-    private List<Target> targets = List.of(Target.values());
+    private List<Target> targets = Stream.of(Target.values()).filter(target -> !target.isReplicated()).toList();
 
     @Option(names = "--warmup", description = "Seconds of unmeasured load when a broker starts.")
     private double warmup = 8;

@@ -19,7 +19,7 @@ import java.util.stream.Stream;
 final class Broker implements AutoCloseable {
     static final String HOST = "127.0.0.1";
 
-    private static final int START_SECONDS = 40;
+    private static final int START_SECONDS = 180;
 
     final Launch launch;
     private final Process process;
@@ -70,15 +70,19 @@ final class Broker implements AutoCloseable {
 
     private void awaitListening(int port, Path log) throws Exception {
         long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(START_SECONDS);
-        while (true) {
-            try {
-                new Socket(HOST, port).close();
-                return;
-            } catch (ConnectException notYet) {
-                if (process.waitFor(50, TimeUnit.MILLISECONDS) || System.nanoTime() - deadline > 0) {
-                    throw new IOException("the broker did not start: " + Files.readString(log), notYet);
-                }
+        while (launch.readyFile != null && !Files.exists(launch.readyFile) || !isListening(port)) {
+            if (process.waitFor(50, TimeUnit.MILLISECONDS) || System.nanoTime() - deadline > 0) {
+                throw new IOException("the broker did not start: " + Files.readString(log));
             }
+        }
+    }
+
+    private static boolean isListening(int port) throws IOException {
+        try {
+            new Socket(HOST, port).close();
+            return true;
+        } catch (ConnectException notYet) {
+            return false;
         }
     }
 

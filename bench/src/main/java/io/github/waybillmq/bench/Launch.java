@@ -15,6 +15,8 @@ final class Launch {
     final int port = Broker.freePort();
     /** Brokers that take TLS on their plain port set this to it. */
     int tlsPort = Broker.freePort();
+    /** If set, the broker is not ready before this file exists. */
+    Path readyFile;
     private final Path bench;
     private final Target target;
 
@@ -22,6 +24,11 @@ final class Launch {
         this.bench = bench;
         this.folder = folder;
         this.target = target;
+    }
+
+    /** Returns the launch of another node of the same broker. */
+    Launch sibling(String name) throws IOException {
+        return new Launch(bench, Files.createDirectory(folder.resolve(name)), target);
     }
 
     /** Returns Waybill's channel for MQ clients. */
@@ -45,7 +52,7 @@ final class Launch {
         for (int i = 0; i < Load.reply.producers; i++) {
             script.append("DEFINE QLOCAL(" + Link.replyQueue(i) + ")\n");
         }
-        boolean openWire = target == Target.waybill_openwire || target == Target.nosync_openwire;
+        boolean openWire = target.name().endsWith("_openwire");
         return new ProcessBuilder(built("waybill"), "serve", "--home", folder.toString(),
                 "--mqsc", write("bench.mqsc", script), "--http-port", "off",
                 "--mq-port", openWire ? "off" : Integer.toString(port),

@@ -12,6 +12,10 @@ enum Target {
     artemis_core(Role.PEER, Launch::artemis, through(JmsLink::artemisCore)),
     rabbitmq(Role.PEER, Launch::rabbitMq, through(RabbitLink::new)),
     jetstream(Role.PEER, Launch::nats, through(NatsLink::new)),
+    group_openwire(Role.OURS, Trio::waybill, through(JmsLink::openWire)),
+    group_ibm(Role.OURS, Trio::waybill, through(JmsLink::ibm)),
+    group_go(Role.OURS, Trio::waybill, GoRun::measure),
+    group_rabbitmq(Role.PEER, Trio::rabbitMq, through(RabbitLink::new)),
     nosync_openwire(Role.CAP, Launch::waybill, through(JmsLink::openWire)),
     nosync_ibm(Role.CAP, Launch::waybill, through(JmsLink::ibm)),
     sync_loop(Role.CAP, null, null);
@@ -38,6 +42,11 @@ enum Target {
         this.role = role;
         this.command = command;
         this.client = client;
+    }
+
+    /** Three nodes are compared only with three, and so run only when asked for. */
+    boolean isReplicated() {
+        return name().startsWith("group_");
     }
 
     private static Client through(Link.Opener opener) {
