@@ -15,6 +15,7 @@ type leadership struct {
 	// Every entry with data in that term is a proposal of this run.
 	leadTerm atomic.Uint64
 	service  sync.WaitGroup
+	serving  atomic.Bool   // from when Config.Lead has returned until the service is stopped
 	stopping chan struct{} // closed to stop the service while the log still works
 
 	ticks int
@@ -59,10 +60,12 @@ func (e *engine) serve() {
 		e.end(err) // which changes nothing if it failed because the run had ended
 		return
 	}
+	e.serving.Store(true)
 	select {
 	case <-e.stopping:
 	case <-e.log.Failed():
 	}
+	e.serving.Store(false)
 	stop()
 }
 

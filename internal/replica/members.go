@@ -70,9 +70,9 @@ func (n *Node) Init(ctx context.Context) error {
 			continue
 		}
 		// A node that cannot be asked might hold a group, and two would part for good.
-		reply, err := n.call(ctx, contact{name, address}, hello{Purpose: purposeStatus})
+		reply, err := n.awaitStatus(ctx, contact{name, address})
 		if err != nil {
-			return fmt.Errorf("start node %s first: it does not answer at %s: %w", name, address, err)
+			return fmt.Errorf("every node must answer first, and node %s does not, at %s: %w", name, address, err)
 		}
 		if reply.Group != "" {
 			return fmt.Errorf("node %s already belongs to a group, which this node will join by itself", name)
@@ -89,6 +89,16 @@ func (n *Node) Init(ctx context.Context) error {
 	})
 	nudge(n.founded)
 	return err
+}
+
+// awaitStatus is patient with a node that is slow, or was started a moment ago.
+func (n *Node) awaitStatus(ctx context.Context, of contact) (reply, error) {
+	for deadline := time.Now().Add(amendTimeout); ; time.Sleep(retryEvery) {
+		answer, err := n.call(ctx, of, hello{Purpose: purposeStatus})
+		if err == nil || isRefusal(err) || ctx.Err() != nil || time.Now().After(deadline) {
+			return answer, err
+		}
+	}
 }
 
 // awaitGroup returns when the node has founded or been offered a group, or is closing.

@@ -110,8 +110,7 @@ func (w Network) Dial(ctx context.Context, name, address string) (net.Conn, erro
 	if err != nil {
 		return nil, refusalError(err.Error())
 	}
-	conn, err := (&tls.Dialer{NetDialer: &dialer, Config: config}).DialContext(ctx, "tcp", address)
-	return conn, err
+	return (&tls.Dialer{NetDialer: &dialer, Config: config}).DialContext(ctx, "tcp", address)
 }
 
 func (w Network) config(server string) (*tls.Config, error) {
@@ -141,10 +140,11 @@ func checkCertificate(conn net.Conn, name string) error {
 	return nil
 }
 
-// isTLSFailure tells a handshake that one end refused from a node that is down.
-func isTLSFailure(err error) bool {
+// isRefusal tells a call that one end turned down from a node that is not there.
+func isRefusal(err error) bool {
+	_, refused := errors.AsType[refusalError](err)
 	_, unverified := errors.AsType[*tls.CertificateVerificationError](err)
 	_, notTLS := errors.AsType[tls.RecordHeaderError](err)
 	op, _ := errors.AsType[*net.OpError](err)
-	return unverified || notTLS || op != nil && op.Op == "remote error"
+	return refused || unverified || notTLS || op != nil && op.Op == "remote error"
 }

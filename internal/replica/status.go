@@ -70,7 +70,7 @@ func (s Status) Verdict() string {
 	case s.Voters() <= len(s.Members)/2:
 		return fmt.Sprintf("The group has no quorum: %d of %d nodes can vote, and it needs %d.", s.Voters(), len(s.Members), len(s.Members)/2+1)
 	}
-	return "The group is choosing a leader."
+	return "The group is choosing a leader, or its new leader is starting."
 }
 
 // InStep reports whether the member votes, and lags by no more than the entries of a busy moment.
@@ -100,7 +100,7 @@ func (n *Node) ownView() Status {
 			_, members, r := e.machine.storage.state()
 			own.Entry, own.Role = e.machine.storage.last().Index, Learner
 			if state.RaftState == raft.StateLeader {
-				own.Role, status.Serving = Leader, e.leadTerm.Load() != 0
+				own.Role, status.Serving = Leader, e.serving.Load()
 			} else if slices.Contains(members.Voters, state.ID) {
 				own.Role = Standby
 			}

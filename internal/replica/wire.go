@@ -191,7 +191,7 @@ func (n *Node) call(ctx context.Context, to contact, h hello) (reply, error) {
 // noteRefusal logs why a node that is running would not talk to this one, when that is news.
 func (n *Node) noteRefusal(peer string, err error) {
 	var text string
-	if _, refused := errors.AsType[refusalError](err); refused || isTLSFailure(err) {
+	if isRefusal(err) {
 		text = err.Error()
 	}
 	if previous, _ := n.refusals.Swap(peer, text); text != "" && previous != text {

@@ -18,6 +18,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -25,11 +26,12 @@ import org.junit.jupiter.api.Timeout;
 /**
  * Faults in a group of three, under load from both clients, which keep their connections and reconnect by themselves.
  * Some messages make a round trip through channels to another queue manager. -Dgroup.rounds and -Dgroup.seed change
- * the run.
+ * the run, and -Dgroup.fault keeps to one kind of fault.
  */
 class GroupFaultTest {
     private static final int ROUNDS = Integer.getInteger("group.rounds", 3);
     private static final long SEED = Long.getLong("group.seed", 1);
+    private static final String ONLY = System.getProperty("group.fault");
     private static final String DEEP = " MAXDEPTH(999999999)";
     /** Keeps the senders from outrunning the movers, and the ledger small. */
     private static final int SENDER_PAUSE_MS = 25;
@@ -44,7 +46,9 @@ class GroupFaultTest {
     private final List<Loop> loops = new ArrayList<>();
     private final Map<Client, Loop> singleSenders = new TreeMap<>();
     private final Map<Client, List<Long>> resumeMillis = new TreeMap<>();
+    @AutoClose
     private Group group;
+    @AutoClose
     private Waybill partner;
     private volatile boolean stopping;
 
@@ -61,11 +65,9 @@ class GroupFaultTest {
     }
 
     @AfterEach
-    void stopServers() throws Exception {
+    void stopClients() {
         stopping = true;
         threads.shutdownNow();
-        partner.close();
-        group.close();
     }
 
     @Test
@@ -92,7 +94,7 @@ class GroupFaultTest {
         List<Fault> faults = new ArrayList<>();
         for (int round = 1; round <= ROUNDS; round++) {
             if (faults.isEmpty()) {
-                faults.addAll(List.of(Fault.values()));
+                faults.addAll(ONLY == null ? List.of(Fault.values()) : List.of(Fault.valueOf(ONLY)));
             }
             Fault fault = faults.remove(round == 1 ? 0 : random.nextInt(faults.size()));
             awaitProgress();
