@@ -20,6 +20,8 @@ type MessageChannels interface {
 	// Resolve decides a sender's batches in doubt. With next, which may be 0,
 	// those before that message are committed in any case.
 	Resolve(d object.Definition, commit bool, next int) error
+	// Held reports whether a channel is still stopped as a restore or salvage left it.
+	Held(object.Definition) bool
 	// Forget drops a channel's records in the edit that deletes it, or refuses.
 	Forget(*qmgr.Edit, object.Definition) error
 	// Status returns the current or saved status of each instance of the channel.
@@ -39,6 +41,17 @@ var messageChannelSpecs = []*Spec{
 
 func (a *Admin) isMessageChannel(d object.Definition) bool {
 	return a.MessageChannels != nil && d.Type.IsMessageChannel()
+}
+
+// LiftsHold reports whether c would enable a channel that a restore or salvage
+// has stopped for an operator to look at.
+func (a *Admin) LiftsHold(c *Command) bool {
+	state, hasState := c.Option(object.StopState)
+	if c.Spec.Noun != "CHANNEL" || c.Spec.Verb != "START" && (!hasState || state.Int == object.ChannelStopped) {
+		return false
+	}
+	d, found := a.core.Lookup(object.Channels, c.Name)
+	return found && a.isMessageChannel(d) && a.MessageChannels.Held(d)
 }
 
 // messageChannel returns the channel that a command names, which must have one of the types.

@@ -13,7 +13,8 @@ import (
 
 // Apply runs a start-up script, in which +QMNAME+ stands for the queue
 // manager's name. A command that fails is logged and the rest go on. Commands
-// that destroy something run only on the first start.
+// that destroy something run only on the first start, and none enables a channel
+// that a restore has stopped.
 //
 // If the script cannot be read, or a security setting in it is refused, Apply
 // runs none of it and returns an error: the start must stop. So it must if a
@@ -43,6 +44,9 @@ func Apply(a *admin.Admin, name string, in io.Reader, firstStart bool, log *slog
 			logFailure(log, line, fault.response())
 		case command.Destroys() && !firstStart:
 			log.Info(command.String()+" is skipped: it runs only when the queue manager is created", "line", line)
+		case a.LiftsHold(command):
+			log.Warn(command.String()+" is skipped: the channel was stopped by a restore or salvage", "channel", command.Name, "line", line,
+				"action", "Check its transmission queue, then run START CHANNEL yourself.")
 		default:
 			commands, lines = append(commands, command), append(lines, line)
 		}
