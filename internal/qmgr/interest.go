@@ -101,7 +101,7 @@ func virtualSubscription(o *managed) *subscription {
 }
 
 func (in *interest) wants(m *message.Message, publisher string) bool {
-	return (in.notFrom == "" || in.notFrom != publisher) && (in.selector == nil || in.selector.Matches(m, 0))
+	return (in.notFrom == "" || in.notFrom != publisher) && !in.overhears(m) && (in.selector == nil || in.selector.Matches(m, 0))
 }
 
 // tailor returns the publication as this subscription gets it. That is m itself,
