@@ -8,7 +8,9 @@ import java.util.concurrent.TimeUnit;
 /** A target whose broker is kept from load to load, so that it stays warm, and is replaced after a failure. */
 final class Contender implements AutoCloseable {
     /** How long a run may spend connecting, draining and closing. */
-    private static final Duration GRACE = Duration.ofSeconds(20);
+    private static final Duration GRACE = Duration.ofSeconds(30);
+    /** A broker that fails to start or warm up this often is not waited for again. */
+    private static final int START_ATTEMPTS = 2;
     private static final Path MEMORY_DISK = Path.of("/dev/shm");
 
     final Target target;
@@ -16,7 +18,7 @@ final class Contender implements AutoCloseable {
     private final Path stores;
     private final Duration warmup;
     private Broker broker;
-    /** A broker that once fails to start or warm up is not waited for again. */
+    private int failedStarts;
     private Exception startFailure;
 
     Contender(Target target, Path bench, Path stores, Duration warmup) {
@@ -30,10 +32,10 @@ final class Contender implements AutoCloseable {
         if (target == Target.sync_loop) {
             return SyncLoop.measure(stores, load, duration);
         }
-        if (broker == null && startFailure == null) {
+        while (broker == null && failedStarts < START_ATTEMPTS) {
             start();
         }
-        if (startFailure != null) {
+        if (broker == null) {
             throw startFailure;
         }
         return run(load, duration, offeredRate);
@@ -56,6 +58,7 @@ final class Contender implements AutoCloseable {
             }
         } catch (Exception failure) {
             startFailure = failure;
+            failedStarts++;
         }
     }
 
