@@ -43,22 +43,12 @@ var openInputCall = define("open input", func(s *session, in Input) (opened Open
 	if s.consumer, err = s.input.Consume(qmgr.ConsumeOptions{Selector: in.Selector, Browse: in.Browse}); err != nil {
 		return opened, err
 	}
-	def, status, err := s.input.Inquire()
-	return Opened{Choice: propertyChoice(def), Depth: status.Depth()}, err
+	_, status, err := s.input.Inquire()
+	return Opened{Choice: s.input.PropertyChoice(), Depth: status.Depth()}, err
 })
 
 // OpenInput chooses the queue for Fetch.
 func (c *Client) OpenInput(in Input) (Opened, error) { return openInputCall.do(c, in) }
-
-func propertyChoice(queue object.Definition) message.PropertyChoice {
-	switch queue.Int(object.PropertyControl) {
-	case object.PropertiesNone:
-		return message.NoProperties
-	case object.PropertiesAll, object.PropertiesForce:
-		return message.AllProperties
-	}
-	return message.CompatProperties
-}
 
 // Item is a fetched message.
 type Item struct {
