@@ -27,7 +27,7 @@ final class Run {
     /** Producers pause at this backlog, so that a run measures flow through a broker and not the filling of it. */
     private static final int BACKLOG_BYTES = 32 << 20;
     private static final int IDLE_MS = 20;
-    private static final int STALL_SECONDS = 5;
+    private static final int STALL_SECONDS = 10;
 
     private final Broker broker;
     private final Link.Opener opener;
@@ -66,9 +66,11 @@ final class Run {
         runAll(workers);
         meter.stop();
 
-        for (Link link : links) {
+        // Side by side, since NATS's client takes a second to close each TLS connection.
+        runAll(links.stream().<Callable<Void>>map(link -> () -> {
             link.close();
-        }
+            return null;
+        }).toList());
         int threadsPerCopy = arrivals.size() / load.copies();
         for (int i = 0; i < arrivals.size(); i += threadsPerCopy) {
             Arrivals.check(arrivals.subList(i, i + threadsPerCopy), sent.get());
