@@ -130,6 +130,14 @@ func TestConsoleKeepsContentAsText(t *testing.T) {
 	p.until("!document.getElementById('injected')")
 }
 
+func TestConsoleMarksCommandsInAnyAdvice(t *testing.T) {
+	p := start(t, waybill.Config{}).console(t)
+	p.eval(`import('./parts.js').then(({ finding }) => document.body.append(finding({
+		severity: 'problem', summary: 'Stuck', action: "Run DEFINE QLOCAL('it''s (mine)') or START CHANNEL(" + "'".repeat(200),
+	})))`)
+	p.until(`document.querySelector('body > .finding code')?.innerText === "DEFINE QLOCAL('it''s (mine)')"`)
+}
+
 func TestConsoleWith10000Queues(t *testing.T) {
 	s := start(t, waybill.Config{})
 	s.defineQueues(10_000)

@@ -42,7 +42,8 @@ export const filter = (params, hint) => h('input.search', {
   oninput: (event) => change({ filter: event.target.value, offset: 0, topics: 0 }),
 });
 
-const mqscCommand = /\b((?:ALTER|DEFINE|DISPLAY|PING|REFRESH|RESET|RESOLVE|SET|START|STOP)(?: [A-Z]+\b(?:\((?:'[^']*'|[^)])*\))?)+)/;
+// Each character can match in only one way, since a partner may have written the text.
+const mqscCommand = /\b((?:ALTER|DEFINE|DISPLAY|PING|REFRESH|RESET|RESOLVE|SET|START|STOP)(?: [A-Z]+\b(?:\((?:'[^']*'|[^)'])*\))?)+)/;
 
 export const finding = (f) => h(`div.finding.${f.severity}`,
   h('strong', f.summary, f.id && badge(f.id)),
