@@ -6,11 +6,8 @@ import (
 	"github.com/waybillmq/waybill/internal/web"
 )
 
-// serveWeb answers on the HTTP port, if there is one, for as long as the process lives.
+// serveWeb answers on the HTTP and metrics ports, if there are any, for as long as the process lives.
 func (s *Server) serveWeb(cfg Config) (err error) {
-	if err := s.serveOpenMetrics(cfg); err != nil || s.http == nil {
-		return err
-	}
 	config := web.Config{
 		QMgr: s.dir.Name, Version: Version(), Dir: s.dir.Path, Log: s.log, MaxConnections: cfg.MaxConnections,
 		Serving: func() bool { return s.active.Load() != nil }, Visit: s.lendToWeb,
@@ -18,11 +15,27 @@ func (s *Server) serveWeb(cfg Config) (err error) {
 	if s.node != nil {
 		config.Group = s.node.Status
 	}
+	if err := s.serveOpenMetrics(cfg, config); err != nil || s.http == nil {
+		return err
+	}
 	if s.web, err = web.Start(s.http.TCPListener, config); err != nil {
 		return err
 	}
 	s.onClose(infallible(s.web.Close))
 	s.log.Info("Started web server.", "url", s.web.URL())
+	return nil
+}
+
+func (s *Server) serveOpenMetrics(cfg Config, config web.Config) error {
+	if cfg.OpenMetricsPort == nil {
+		return nil
+	}
+	socket, err := bind(cfg.Bind, *cfg.OpenMetricsPort, "--metrics-port")
+	if socket == nil {
+		return err
+	}
+	s.onClose(infallible(web.ServeOpenMetrics(socket, config)))
+	s.log.Info("Started metrics gathering.", "url", "http://"+socket.address()+"/metrics")
 	return nil
 }
 

@@ -1,10 +1,13 @@
 package web
 
 import (
+	"context"
 	"io"
+	"net"
 	"net/http"
 
 	"github.com/waybillmq/waybill/internal/auth"
+	"github.com/waybillmq/waybill/internal/listener"
 	"github.com/waybillmq/waybill/internal/web/metrics"
 )
 
@@ -16,16 +19,29 @@ const (
 func (s *Server) routeMonitoring() {
 	s.routes.HandleFunc("GET "+healthPath, func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "alive\n") })
 	s.routes.HandleFunc("GET "+readyPath, s.ready)
+	s.routeMetrics(challenging(anyone), mayMonitor)
+}
 
+// ServeOpenMetrics answers /metrics on a socket of its own, without TLS or a login, until stop is called.
+func ServeOpenMetrics(socket net.Listener, cfg Config) (stop func()) {
+	s := newServer(cfg)
+	s.routeMetrics()
+	s.connections.Serve(socket, listener.Endpoint{Protocol: "metrics", Handler: func(ctx context.Context, conn net.Conn) {
+		s.serveRequests(ctx, conn, conn, s.routes)
+	}})
+	return s.Close
+}
+
+func (s *Server) routeMetrics(gates ...step) {
 	exporter := metrics.New(s.QMgr, s.Version)
-	whenServing := s.serve(challenging(anyone), mayMonitor, func(c *call) error {
+	whenServing := s.serve(append(gates, func(c *call) error {
 		source := metrics.Source{Core: c.Core, Channels: c.Channels}
 		if s.Group != nil {
 			source.Members = s.Group(c.r.Context()).Members
 		}
 		exporter.Serve(c.w, c.r, source)
 		return nil
-	})
+	})...)
 	s.routes.HandleFunc("GET /metrics", func(w http.ResponseWriter, r *http.Request) {
 		if s.Serving() {
 			whenServing(w, r)

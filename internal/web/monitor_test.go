@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"net/netip"
 	"os"
 	"regexp"
 	"strings"
@@ -29,6 +30,21 @@ func TestMetrics(t *testing.T) {
 	s.do("GET", "/metrics", "").is(401)
 	s.do("GET", "/healthz", "").is(200)
 	s.do("GET", "/readyz", "").is(200)
+}
+
+func TestTheOpenMetricsPortLimitsItsConnections(t *testing.T) {
+	address := netip.MustParseAddrPort(freeAddress())
+	s := start(t, waybill.Config{OpenMetricsPort: new(waybill.Port(address.Port())), MaxConnections: 1})
+	s.addUser("ann")
+	s.root = "http://" + address.String()
+	s.do("GET", "/metrics", "").is(200, "waybill_queue_depth") // the client keeps its connection
+	s.do("GET", "/console/", "").is(404)
+
+	second := &http.Client{Transport: &http.Transport{DisableKeepAlives: true}}
+	if response, err := second.Get(s.root + "/metrics"); err == nil {
+		response.Body.Close()
+		t.Error("a connection past the limit was served")
+	}
 }
 
 func TestANodeThatDoesNotLeadIsAliveButNotReady(t *testing.T) {

@@ -77,16 +77,17 @@ func Start(socket *net.TCPListener, cfg Config) (*Server, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the HTTP port's certificate: %w", err)
 	}
-	s := &Server{
-		Config: cfg, address: socket.Addr().(*net.TCPAddr).AddrPort(), routes: http.NewServeMux(),
-		connections: listener.NewGroup(listener.Config{MaxConnections: cfg.MaxConnections, Log: cfg.Log}),
-		ownTLS:      &tls.Config{Certificates: []tls.Certificate{certificate}},
-	}
+	s := newServer(cfg)
+	s.address, s.ownTLS = socket.Addr().(*net.TCPAddr).AddrPort(), &tls.Config{Certificates: []tls.Certificate{certificate}}
 	s.routeMonitoring()
 	s.routeREST()
 	s.routeConsole()
 	s.connections.Serve(socket, listener.Endpoint{Protocol: "http", Handler: s.serveConn})
 	return s, nil
+}
+
+func newServer(cfg Config) *Server {
+	return &Server{Config: cfg, routes: http.NewServeMux(), connections: listener.NewGroup(listener.Config{MaxConnections: cfg.MaxConnections, Log: cfg.Log})}
 }
 
 // Close closes the socket and its connections, and waits for their requests.
@@ -112,12 +113,16 @@ func (s *Server) serveConn(ctx context.Context, socket net.Conn) {
 	if isTLS {
 		conn, err = s.handshake(ctx, conn)
 	}
-	if err != nil {
-		return
+	if err == nil {
+		s.serveRequests(ctx, socket, conn, http.HandlerFunc(s.serveHTTP))
 	}
+}
+
+// serveRequests returns when conn, which is socket or lies over it, has closed.
+func (s *Server) serveRequests(ctx context.Context, socket, conn net.Conn, handler http.Handler) {
 	closed := make(chan struct{})
 	server := &http.Server{
-		Handler: http.HandlerFunc(s.serveHTTP), ErrorLog: slog.NewLogLogger(s.Log.Handler(), slog.LevelError),
+		Handler: handler, ErrorLog: slog.NewLogLogger(s.Log.Handler(), slog.LevelError),
 		ReadHeaderTimeout: listener.DefaultHandshakeTime, ReadTimeout: transferTime, WriteTimeout: transferTime,
 		IdleTimeout: idleTime, MaxHeaderBytes: maxHeaderBytes,
 		BaseContext: func(net.Listener) context.Context { return context.WithValue(ctx, socketKey{}, socket) },
