@@ -54,7 +54,7 @@ type Config struct {
 	OpenMetricsPort *Port
 	// Quota limits the store's size in bytes, to no less than 256 MiB. Zero leaves that to the disk.
 	Quota int64
-	// MaxConnections limits network connections. Zero means 10,000.
+	// MaxConnections limits network connections. Zero means 20,000.
 	MaxConnections int
 	// Scripts are MQSC files, or folders of *.mqsc files. They are applied on
 	// every start, before any client is let in.
