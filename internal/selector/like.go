@@ -1,86 +1,118 @@
 package selector
 
-import "unicode/utf8"
-
-// A like holds its pattern as bytes to match, and these two wildcards.
-const (
-	oneCharacter  = -1
-	anyCharacters = -2
+import (
+	"strings"
+	"unicode/utf8"
+	"unsafe"
 )
 
 type like struct {
 	operand expr
-	pattern []int16
+	pattern pattern
 }
 
+// pattern holds the runs that % parts. There is at least one.
+type pattern []run
+
+// run holds the literal texts that _ parts. There is at least one.
+type run []string
+
 // compileLike fails if the pattern ends in its escape character.
-func compileLike(pattern, escape string) (compiled []int16, ok bool) {
+func compileLike(text, escape string) (compiled pattern, ok bool) {
+	var open run
+	var literal []byte
 	escaped := false
-	for pattern != "" {
-		_, size := utf8.DecodeRuneInString(pattern)
-		character := pattern[:size]
-		pattern = pattern[size:]
+	for text != "" {
+		_, size := utf8.DecodeRuneInString(text)
+		character := text[:size]
+		text = text[size:]
 		switch {
 		case !escaped && character == escape:
 			escaped = true
 		case !escaped && character == "_":
-			compiled = append(compiled, oneCharacter)
+			open, literal = append(open, string(literal)), nil
 		case !escaped && character == "%":
-			compiled = append(compiled, anyCharacters)
+			compiled, open, literal = append(compiled, append(open, string(literal))), nil, nil
 		default:
-			escaped = false
-			for i := range size {
-				compiled = append(compiled, int16(character[i]))
-			}
+			escaped, literal = false, append(literal, character...)
 		}
 	}
-	return compiled, !escaped
+	return append(compiled, append(open, string(literal))), !escaped
+}
+
+// passes returns how many times over the pattern may read a value. Only a run
+// between two % is searched for, and only one with _ may be tried at each place.
+func (p pattern) passes() (n int) {
+	for i := 1; i < len(p)-1; i++ {
+		if n = max(n, 1); len(p[i]) > 1 {
+			n = max(n, len(strings.Join(p[i], "_")))
+		}
+	}
+	return n
 }
 
 func (l *like) eval(m subject) value {
 	switch v := l.operand.eval(m); v.kind {
 	case text:
-		return booleanValue(matchLike(l.pattern, v.text))
+		return booleanValue(l.pattern.matches(v.text))
 	case hexID:
 		var room idText
-		return booleanValue(matchLike(l.pattern, room.spell(v)))
+		spelt := room.spell(v) // a conversion would allocate, and nothing keeps the string
+		return booleanValue(l.pattern.matches(unsafe.String(unsafe.SliceData(spelt), len(spelt))))
 	default:
 		return value{}
 	}
 }
 
-// matchLike retries only the latest anyCharacters, so it takes at most the
-// product of the two lengths.
-func matchLike[T string | []byte](pattern []int16, s T) bool {
-	i, at := 0, 0
-	retry, retryAt := -1, 0
-	for at < len(s) {
-		switch {
-		case i < len(pattern) && pattern[i] == int16(s[at]):
-			i, at = i+1, at+1
-		case i < len(pattern) && pattern[i] == oneCharacter:
-			i, at = i+1, afterCharacter(s, at)
-		case i < len(pattern) && pattern[i] == anyCharacters:
-			if i++; i == len(pattern) {
-				return true
-			}
-			retry, retryAt = i, at
-		case retry >= 0:
-			retryAt = afterCharacter(s, retryAt)
-			i, at = retry, retryAt
-		default:
-			return false
-		}
+// matches never goes back, since the first place that fits a run leaves the most for the rest.
+func (p pattern) matches(s string) bool {
+	s, ok := p[0].cutPrefix(s)
+	if len(p) == 1 {
+		return ok && s == ""
 	}
-	for i < len(pattern) && pattern[i] == anyCharacters {
-		i++
+	for i := 1; ok && i < len(p)-1; i++ {
+		s, ok = p[i].cutFirst(s)
 	}
-	return i == len(pattern)
+	return ok && p[len(p)-1].ends(s)
 }
 
-func afterCharacter[T string | []byte](s T, at int) int {
-	for at++; at < len(s) && !utf8.RuneStart(s[at]); {
-		at++
+// cutPrefix returns what follows the run, if s starts with it.
+func (r run) cutPrefix(s string) (rest string, ok bool) {
+	s, ok = strings.CutPrefix(s, r[0])
+	for _, literal := range r[1:] {
+		if !ok || s == "" {
+			return "", false
+		}
+		_, size := utf8.DecodeRuneInString(s)
+		s, ok = strings.CutPrefix(s[size:], literal)
 	}
-	return at
+	return s, ok
+}
+
+// cutFirst returns what follows the first place where s holds the run.
+func (r run) cutFirst(s string) (rest string, ok bool) {
+	for {
+		at := strings.Index(s, r[0])
+		if at < 0 {
+			return "", false
+		}
+		if rest, ok = r.cutPrefix(s[at:]); ok || at == len(s) {
+			return rest, ok
+		}
+		_, size := utf8.DecodeRuneInString(s[at:])
+		s = s[at+size:]
+	}
+}
+
+// ends reports whether s ends with the run.
+func (r run) ends(s string) bool {
+	s, ok := strings.CutSuffix(s, r[len(r)-1])
+	for i := len(r) - 2; i >= 0; i-- {
+		if !ok || s == "" {
+			return false
+		}
+		_, size := utf8.DecodeLastRuneInString(s)
+		s, ok = strings.CutSuffix(s[:len(s)-size], r[i])
+	}
+	return ok
 }

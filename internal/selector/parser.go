@@ -18,6 +18,7 @@ type parser struct {
 	source string
 	tokens []token // those not yet taken; the endToken is never taken
 	depth  int
+	passes int    // of the LIKE patterns so far
 	err    *Error // the first; after it, the parser sees only the endToken
 }
 
@@ -221,6 +222,9 @@ func (p *parser) like(operand term) expr {
 	compiled, ok := compileLike(pattern, escape)
 	if !ok {
 		p.fail(offset, "this pattern ends in its escape character")
+	}
+	if p.passes += compiled.passes(); p.passes > MaxPasses {
+		p.fail(offset, "the patterns search too much: use fewer with two %%, or less text around _ between them")
 	}
 	return &like{p.as(stringClass, operand), compiled}
 }

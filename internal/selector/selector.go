@@ -17,6 +17,10 @@ const (
 	MaxDepth = 100
 )
 
+// MaxPasses limits how many times over a selector's LIKE patterns may read a
+// message's properties, which they do under its queue's lock.
+const MaxPasses = 256
+
 // Selector is a parsed selector, safe for concurrent use. A nil Selector
 // matches every message.
 type Selector struct {

@@ -108,6 +108,7 @@ func TestErrorsGiveThePosition(t *testing.T) {
 		"a LIKE 'b' ESCAPE 'cd'": 19, "a LIKE 'b!' ESCAPE '!'": 8, "a NOT 1": 7, "a = 99999999999999999999": 5,
 		"Root.MQMD.Nope = 1": 1, "XPATH '//a'": 1, "REGEX('a', b)": 1, "a = 09": 5,
 		strings.Repeat("(", 5000): MaxDepth + 2, strings.Repeat("a", MaxLen+1): MaxLen + 1,
+		"a LIKE '%_" + strings.Repeat("b", MaxPasses) + "%'": 8, strings.Repeat("a LIKE '%b%' OR ", MaxPasses+1): 16*MaxPasses + 8,
 	} {
 		_, err := Parse(text)
 		if e, ok := errors.AsType[*Error](err); !ok || e.Position != position {
@@ -159,14 +160,25 @@ func TestForeignIDIsFoundInEitherSpelling(t *testing.T) {
 
 func TestLikeAgreesWithRegexp(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		pattern := rapid.StringOfN(rapid.RuneFrom([]rune("aé%%_")), 0, 5, -1).Draw(t, "pattern")
-		text := rapid.StringOfN(rapid.RuneFrom([]rune("aé😀")), 0, 5, -1).Draw(t, "text")
+		pattern := rapid.StringOfN(rapid.RuneFrom([]rune("aé%%_")), 0, 8, -1).Draw(t, "pattern")
+		text := rapid.StringOfN(rapid.RuneFrom([]rune("aé😀")), 0, 8, -1).Draw(t, "text")
 		want := regexp.MustCompile("^" + strings.NewReplacer("%", ".*", "_", ".").Replace(pattern) + "$").MatchString(text)
 		m := &message.Message{Properties: message.Properties{{Name: "s", Value: text}}}
 		if got := truth(t, "s LIKE '"+pattern+"'", m); got != fmt.Sprint(want) {
 			t.Fatalf("got %s", got)
 		}
 	})
+}
+
+// Trying each run at each place of this value would take minutes.
+func TestLongPatternsSearchLongValues(t *testing.T) {
+	run := strings.Repeat("a", 30_000)
+	m := &message.Message{Properties: message.Properties{{Name: "s", Value: strings.Repeat("a", 4<<20) + "b"}}}
+	for pattern, want := range map[string]bool{"%" + run + "b%": true, "%" + run + "c%": false, "%" + run + "_" + run + "b": true, "%_" + run + "c": false} {
+		if got := mustParse(t, "s LIKE '"+pattern+"'").Matches(m, 0); got != want {
+			t.Errorf("the pattern that ends in %s gives %v", pattern[len(pattern)-3:], got)
+		}
+	}
 }
 
 // With false, unknown and true as 0, 1 and 2, AND is the minimum and OR the maximum.
