@@ -211,6 +211,52 @@ func TestRepliesWaitForRoom(t *testing.T) {
 	}
 }
 
+func TestAFullReplyQueueDelaysOnlyItsOwnReplies(t *testing.T) {
+	g := newAgent(t)
+	slow := *g
+	slow.replies = must(g.conn.Open(qmgr.OpenRequest{Queue: object.DefaultModelQueue, DynamicName: "SLOW.*", Access: qmgr.Input}))
+	slow.consumer = must(slow.replies.Consume(qmgr.ConsumeOptions{}))
+	g.expect(object.None, command(changeQueue, str(queueName, slow.replies.Definition().Name), intParameter(queueType, 1), intParameter(maxDepth, 2)))
+
+	first, second, unit := slow.request(command(inquireQueue, str(queueName, "*"))), slow.request(command(inquireQueue, str(queueName, "*"))), g.conn.Begin()
+	if err := errors.Join(unit.Put(g.commands, first, qmgr.PutOptions{}), unit.Put(g.commands, second, qmgr.PutOptions{}), unit.Commit()); err != nil {
+		t.Fatal(err)
+	}
+	// A server that waited would have given up on both before it answered this.
+	want := len(g.send(command(inquireQueue, str(queueName, "*"))))
+	for _, m := range []*message.Message{first, second} {
+		if got := len(slow.collect(m.ID)); got != want {
+			t.Errorf("%d responses for %d queues", got, want)
+		}
+	}
+}
+
+func TestRepliesThatWaitForRoomAreBounded(t *testing.T) {
+	g := newAgent(t)
+	g.expect(object.None, command(changeQueue, str(queueName, g.replies.Definition().Name), intParameter(queueType, 1), intParameter(maxDepth, 2)))
+	to := request{sender: g.conn.Identity(), Descriptor: g.request(command(inquireQueue)).Descriptor}
+	for size, most := range map[int]int{1: maxWaiting, 1 << 20: maxUnsentBytes >> 20} {
+		g.server.unsent = nil
+		body := make([]byte, size)
+		for range 2 * maxWaiting {
+			g.server.send(to, [][]byte{body})
+		}
+		if got := len(g.server.unsent); got == 0 || got > most {
+			t.Errorf("%d replies of %d bytes wait, want at most %d", got, size, most)
+		}
+	}
+}
+
+func TestAPanicEndsOnlyItsCommand(t *testing.T) {
+	g := newAgent(t)
+	var log strings.Builder
+	g.server.admin, g.server.log = nil, slog.New(slog.NewTextHandler(&log, nil))
+	m := g.request(command(inquireQueue, str(queueName, "*")))
+	if g.server.handle(request{g.conn.Identity(), m.Descriptor, m.Body}); !strings.Contains(log.String(), "AMQ9999E") {
+		t.Errorf("the log has %q", &log)
+	}
+}
+
 func TestTheRightToDisplayChangesNothing(t *testing.T) {
 	g := newAgent(t)
 	g.expect(object.None, command(escapeCommand, str(escapeText, "SET AUTHREC PROFILE('**') OBJTYPE(QUEUE) PRINCIPAL('app') AUTHADD(DSP)")))
@@ -225,7 +271,7 @@ func TestTheRightToDisplayChangesNothing(t *testing.T) {
 		for _, p := range packets {
 			m := g.request(p)
 			m.UserID = "mqm" // a claim, which counts for nothing
-			g.server.handle(t.Context(), request{qmgr.Identity{User: "app"}, m.Descriptor, m.Body})
+			g.server.handle(request{qmgr.Identity{User: "app"}, m.Descriptor, m.Body})
 			if got := object.Reason(g.collect(m.ID)[0].reason); got != want {
 				t.Errorf("command %d: %v, want %v", p.command, got, want)
 			}

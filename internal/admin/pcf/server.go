@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"runtime/debug"
 	"sync"
 	"time"
 
@@ -15,11 +16,7 @@ import (
 
 const (
 	maxRequestBytes = 256 << 10
-	maxWaiting      = 256 // requests
-
-	// A reply queue that fills up is given fullPatience to drain.
-	fullPatience = 5 * time.Second
-	fullPause    = 10 * time.Millisecond
+	maxWaiting      = 256 // requests, and as many replies
 )
 
 type server struct {
@@ -27,6 +24,7 @@ type server struct {
 	admin    *admin.Admin
 	log      *slog.Logger
 	requests chan request
+	unsent   []*reply // oldest first
 }
 
 type request struct {
@@ -83,16 +81,35 @@ func (s *server) accept(sender qmgr.Identity, m *message.Message) {
 
 func (s *server) run(ctx context.Context) {
 	for {
+		var again <-chan time.Time
+		if len(s.unsent) > 0 {
+			again = time.After(fullPause)
+		}
 		select {
 		case <-ctx.Done():
 			return
 		case r := <-s.requests:
-			s.handle(ctx, r)
+			s.handle(r)
+		case <-again:
+			s.sendWaiting()
 		}
 	}
 }
 
-func (s *server) handle(ctx context.Context, r request) {
+func (s *server) handle(r request) {
+	if bodies := s.answer(r); r.ReplyToQueue != "" {
+		s.send(r, bodies)
+	}
+}
+
+// answer runs a command and returns its responses. After a panic there are none.
+func (s *server) answer(r request) [][]byte {
+	defer func() {
+		if fault := recover(); fault != nil {
+			s.log.Error("A fault in Waybill ended one PCF command.", "id", "AMQ9999E",
+				"user", r.sender.User, "fault", fault, "stack", string(debug.Stack()), "action", "Please report this entry as a bug.")
+		}
+	}()
 	bodies, err := respond(r.body, message.Form{Encoding: r.Encoding, CCSID: r.CCSID}, func(c *admin.Command) admin.Result {
 		return s.admin.DoAs(r.sender, c)
 	})
@@ -101,59 +118,5 @@ func (s *server) handle(ctx context.Context, r request) {
 	if err != nil && !admin.IsNotFound(err) {
 		s.log.Warn("a PCF command failed", "user", r.sender.User, "error", err)
 	}
-	if r.ReplyToQueue == "" {
-		return
-	}
-	if err := s.reply(ctx, r, bodies); err != nil {
-		s.log.Warn("the reply to a PCF command could not be put", "queue", r.ReplyToQueue, "user", r.sender.User, "error", err)
-	}
-}
-
-// reply puts with the sender's rights, so that naming a reply queue gains it none.
-func (s *server) reply(ctx context.Context, r request, bodies [][]byte) error {
-	conn, err := s.core.ConnectAs(r.sender, admin.CommandServer)
-	if err != nil {
-		return err
-	}
-	defer conn.Close()
-	h, err := conn.Open(qmgr.OpenRequest{Queue: r.ReplyToQueue, QMgr: r.ReplyToQMgr, Access: qmgr.Output})
-	if err != nil {
-		return err
-	}
-	ctx, cancel := context.WithTimeout(ctx, fullPatience)
-	defer cancel()
-	unit := conn.Begin()
-	for len(bodies) > 0 {
-		err := unit.Put(h, r.replyWith(bodies[0]), qmgr.PutOptions{})
-		if err == nil {
-			bodies = bodies[1:]
-			continue
-		}
-		// Let the client see, and so take away, what has been put so far.
-		if err := unit.Commit(); err != nil {
-			return err
-		}
-		if !qmgr.IsFull(err) {
-			return err
-		}
-		select {
-		case <-ctx.Done():
-			return err
-		case <-time.After(fullPause):
-		}
-	}
-	return unit.Commit()
-}
-
-func (r request) replyWith(body []byte) *message.Message {
-	m := &message.Message{Descriptor: message.NewDescriptor(), Body: body}
-	m.Type, m.Format, m.Encoding, m.CCSID = message.Reply, message.FormatAdmin, r.Encoding, r.CCSID
-	m.Priority, m.Persistence, m.Expires, m.CorrelID = r.Priority, r.Persistence, r.Expires, r.ID
-	if r.Report&message.ReportPassID != 0 {
-		m.ID = r.ID
-	}
-	if r.Report&message.ReportPassCorrelID != 0 {
-		m.CorrelID = r.CorrelID
-	}
-	return m
+	return bodies
 }
