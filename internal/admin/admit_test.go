@@ -152,6 +152,21 @@ func TestAnAnonymousClientDoesNotBecomeAnAdministrator(t *testing.T) {
 	}
 }
 
+func TestAddingAWarningLiftsNoBlock(t *testing.T) {
+	for rule, items := range map[string][2]string{
+		"SET CHLAUTH('*') TYPE(BLOCKUSER) USERLIST": {"('ann')", "('bob')"},
+		"SET CHLAUTH('*') TYPE(BLOCKADDR) ADDRLIST": {"('192.0.2.*')", "('10.*')"},
+	} {
+		s := newSite(t, rule+items[0])
+		s.addUser("ann", "app")
+		if response := mqsc.Execute(s.admin, []string{rule + items[1] + " WARN(YES)"})[0]; response.Reason != object.ParameterConflict {
+			t.Errorf("%s with WARN(YES): %s", rule, response.Text)
+		}
+		_, err := s.core.Connect(caller("ann"))
+		s.wantRefusal(err, "blocks")
+	}
+}
+
 func TestTheDumpRebuildsRulesAndRecords(t *testing.T) {
 	from := newSite(t,
 		"SET CHLAUTH('*') TYPE(BLOCKUSER) USERLIST('it''s','*MQADMIN') WARN(YES) DESCR('two')",

@@ -101,6 +101,9 @@ func (d *Draft) AddRule(r Rule) error {
 	if exists && r.Maps() {
 		return object.Errorf(object.ObjectExists, "the rule %s exists already; add ACTION(REPLACE) to change it", r.Subject())
 	}
+	if exists && r.Warn && !old.Warn {
+		return object.Errorf(object.ParameterConflict, "WARN(YES) would stop all of the rule %s from blocking; if that is meant, give its whole list with ACTION(REPLACE)", r.Subject())
+	}
 	r.List, r.Description = slices.Concat(old.List, r.List), cmp.Or(r.Description, old.Description)
 	d.ReplaceRule(r)
 	return nil
