@@ -1,6 +1,7 @@
 package qmgr
 
 import (
+	"cmp"
 	"errors"
 	"time"
 
@@ -154,11 +155,7 @@ func (u *Unit) send(h *Handle, m *message.Message, size int, options PutOptions)
 		return u.publish(h, m, size, options.Retain)
 	}
 	if handle := h.queue.intercept.Load(); handle != nil {
-		err := h.checkPut()
-		if err == nil {
-			u.work.committed = append(u.work.committed, func() { (*handle)(h.conn.identity, m) })
-		}
-		return err
+		return u.intercept(h, m, size, *handle)
 	}
 	body := newBody(m, size)
 	if err := u.enqueue(&h.route, m, &body, size); err != nil {
@@ -166,6 +163,27 @@ func (u *Unit) send(h *Handle, m *message.Message, size int, options PutOptions)
 	}
 	if m.Report&message.ReportArrival != 0 && h.remoteQMgr == "" && !options.Relay {
 		return u.report(m, message.ReportArrival, feedbackArrival)
+	}
+	return nil
+}
+
+// intercept keeps a message in memory, for handle to get at the commit. The caller holds mu.
+func (u *Unit) intercept(h *Handle, m *message.Message, size int, handle func(Identity, *message.Message)) error {
+	const limit, overhead = 16 << 20, 1 << 10
+	if err := cmp.Or(h.checkPut(), h.queue.checkLength(size)); err != nil {
+		return err
+	}
+	if u.work.interceptedBytes >= limit {
+		return object.Errorf(object.SyncpointLimitReached, "a unit of work holds at most %d bytes for queue %s; commit more often", limit, h.queue.name)
+	}
+	u.work.interceptedBytes += size + overhead
+	u.work.committed = append(u.work.committed, func() { handle(h.conn.identity, m) })
+	return nil
+}
+
+func (q *queue) checkLength(size int) error {
+	if limit := q.config.Load().maxLength; size > limit {
+		return object.Errorf(object.MessageTooBigForQueue, "the message has %d bytes, and queue %s has MAXMSGL(%d)", size, q.name, limit)
 	}
 	return nil
 }
@@ -200,8 +218,8 @@ func (u *Unit) enqueue(r *route, m *message.Message, body *store.Body, size int)
 		wrappedBody := newBody(wrapped, size)
 		body = &wrappedBody
 	}
-	if size > config.maxLength {
-		return object.Errorf(object.MessageTooBigForQueue, "the message has %d bytes, and queue %s has MAXMSGL(%d)", size, q.name, config.maxLength)
+	if err := q.checkLength(size); err != nil {
+		return err
 	}
 
 	how := store.Placement{

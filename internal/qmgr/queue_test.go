@@ -218,3 +218,21 @@ func TestAClosedHandleDeletesNoLaterQueueOfItsName(t *testing.T) {
 	r.wantError(h.CloseAndDelete(true), object.ObjectHandleError)
 	r.want(r.browse(dynamic.Name), "kept")
 }
+
+func TestAnInterceptedQueueLimitsWhatWaitsInMemory(t *testing.T) {
+	const megabyte = 1 << 20
+	r := newRig(t, localQueue("Q").WithInt(object.MaxMessageLength, megabyte))
+	handled := 0
+	r.must(r.manager.Intercept("Q", func(qmgr.Identity, *message.Message) { handled++ }))
+	conn := r.connect()
+	h, u, body := r.open(conn, "Q", qmgr.Output), conn.Begin(), strings.Repeat("a", megabyte)
+
+	r.wantError(u.Put(h, text(body+"a"), qmgr.PutOptions{}), object.MessageTooBigForQueue)
+	for range 16 {
+		r.must(u.Put(h, text(body), qmgr.PutOptions{}))
+	}
+	r.wantError(u.Put(h, text("a"), qmgr.PutOptions{}), object.SyncpointLimitReached)
+	r.must(u.Commit())
+	equal(t, "messages handled", handled, 16)
+	r.must(u.Put(h, text(body), qmgr.PutOptions{}))
+}

@@ -36,6 +36,8 @@ type work struct {
 	committed []func()
 	// retainedBytes is the size of the retained publications in change.
 	retainedBytes int
+	// interceptedBytes is the memory taken by the messages that wait in committed.
+	interceptedBytes int
 	// replacing is set while what is put takes the place of a message that is
 	// removed. Only that may use the disk space kept for draining.
 	replacing bool
