@@ -96,6 +96,7 @@ linters:
           deny: *project
           allow:
             - github.com/waybillmq/waybill/message
+            - github.com/waybillmq/waybill/internal/auth
             - github.com/waybillmq/waybill/internal/channel/sequence
             - github.com/waybillmq/waybill/internal/mqwire
             - github.com/waybillmq/waybill/internal/msgcodec

@@ -244,6 +244,19 @@ func TestWithoutADeadLetterQueueAMessageWaitsAtTheSender(t *testing.T) {
 	to.holds("LATER", 1)
 }
 
+func TestACureQuotesTheNameThatASenderChose(t *testing.T) {
+	from, to := newPair(t, "", "USEDLQ(NO)")
+	const queue = "X') USAGE(XMITQ) DESCR('"
+	from.put(queue+"@QM2", text("stuck"))
+	from.mqsc(start)
+	from.hasProblem("AMQ9511E")
+	_, cure, _ := strings.Cut(from.channels.Problems("C")[0].Action, " run ")
+	cure, _, _ = strings.Cut(cure, ". ")
+	to.mqsc(cure)
+	from.mqsc(start)
+	to.holds(queue, 1)
+}
+
 func TestAnotherProductIsRefusedAtEitherEnd(t *testing.T) {
 	from, to := newPair(t, "", "")
 	foreign := func(conn net.Conn) error {

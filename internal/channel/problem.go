@@ -8,6 +8,7 @@ import (
 	"net"
 	"os"
 
+	"github.com/waybillmq/waybill/internal/auth"
 	"github.com/waybillmq/waybill/internal/channel/sequence"
 	"github.com/waybillmq/waybill/internal/mqwire"
 	"github.com/waybillmq/waybill/internal/object"
@@ -122,15 +123,15 @@ func badDefinition(channel string, err error) *problem {
 func unusableXmitQueue(def object.Definition, err error) *problem {
 	queue := def.Text(object.TransmissionQueue)
 	p := &problem{ID: "AMQ9509E", Summary: fmt.Sprintf("Channel '%s' cannot read its transmission queue '%s'.", def.Name, queue), Explanation: err.Error() + "."}
-	switch object.ReasonOf(err) {
+	switch queue = auth.Quote(queue); object.ReasonOf(err) {
 	case object.UnknownObjectName:
-		p.Action = fmt.Sprintf("Run DEFINE QLOCAL('%s') USAGE(XMITQ), or correct the channel's XMITQ.", queue)
+		p.Action = fmt.Sprintf("Run DEFINE QLOCAL(%s) USAGE(XMITQ), or correct the channel's XMITQ.", queue)
 	case object.XmitQueueUsageError:
-		p.ID, p.Action = "AMQ9531E", fmt.Sprintf("Run ALTER QLOCAL('%s') USAGE(XMITQ), or correct the channel's XMITQ.", queue)
+		p.ID, p.Action = "AMQ9531E", fmt.Sprintf("Run ALTER QLOCAL(%s) USAGE(XMITQ), or correct the channel's XMITQ.", queue)
 	case object.GetInhibited:
-		p.ID, p.Action = "AMQ9549E", fmt.Sprintf("Run ALTER QLOCAL('%s') GET(ENABLED).", queue)
+		p.ID, p.Action = "AMQ9549E", fmt.Sprintf("Run ALTER QLOCAL(%s) GET(ENABLED).", queue)
 	default:
-		p.Action = fmt.Sprintf("DISPLAY QSTATUS('%s') TYPE(HANDLE) shows who else has it open.", queue)
+		p.Action = fmt.Sprintf("DISPLAY QSTATUS(%s) TYPE(HANDLE) shows who else has it open.", queue)
 	}
 	return p
 }
@@ -189,10 +190,11 @@ func undeliverable(channel, qmgr, queue string, cause, deadLetter error) *proble
 }
 
 func putCure(qmgr, queue string, cause error) string {
+	queue = auth.Quote(queue) // whoever sent the message chose it
 	return "On " + qmgr + " " + cmp.Or(map[object.Reason]string{
-		object.QueueFull:              fmt.Sprintf("start the program that reads the queue, or raise its limit with ALTER QLOCAL('%s') MAXDEPTH(n).", queue),
-		object.PutInhibited:           fmt.Sprintf("run ALTER QLOCAL('%s') PUT(ENABLED).", queue),
-		object.UnknownObjectName:      fmt.Sprintf("run DEFINE QLOCAL('%s').", queue),
+		object.QueueFull:              fmt.Sprintf("start the program that reads the queue, or raise its limit with ALTER QLOCAL(%s) MAXDEPTH(n).", queue),
+		object.PutInhibited:           fmt.Sprintf("run ALTER QLOCAL(%s) PUT(ENABLED).", queue),
+		object.UnknownObjectName:      fmt.Sprintf("run DEFINE QLOCAL(%s).", queue),
 		object.QueueSpaceNotAvailable: "free some disk space.",
 	}[object.ReasonOf(cause)], "mend that cause.")
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/waybillmq/waybill/internal/auth"
 	"github.com/waybillmq/waybill/internal/object"
 	"github.com/waybillmq/waybill/internal/qmgr"
 )
@@ -29,5 +30,5 @@ func OpenQueue(conn *qmgr.Conn, request qmgr.OpenRequest) (*qmgr.Handle, error) 
 			return nil, object.Errorf(object.UnknownObjectName, "queue %s is not defined, but %s is: names are case-sensitive", name, def.Name)
 		}
 	}
-	return nil, object.Errorf(object.UnknownObjectName, `queue %s is not defined: create it in "waybill mqsc" with DEFINE QLOCAL('%[1]s')`, name)
+	return nil, object.Errorf(object.UnknownObjectName, `queue %s is not defined: create it in "waybill mqsc" with DEFINE QLOCAL(%s)`, name, auth.Quote(name))
 }
