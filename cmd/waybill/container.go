@@ -70,7 +70,7 @@ func (c *container) config(cmd *cobra.Command, homePath string) (cfg waybill.Con
 	if err != nil {
 		return cfg, err
 	}
-	cfg.Keys, err = linkKeys(filepath.Join(c.configDir, "pki"), filepath.Join(h.Path(), "pki"))
+	cfg.Keys, err = linkKeys(filepath.Join(c.configDir, "pki"), filepath.Join(h.Path(), "container-key-links"))
 	return cfg, err
 }
 

@@ -21,7 +21,7 @@ import (
 //	keys/LABEL/*.crt, the others    go in trust/
 //	trust/INDEX/*.crt               go in trust/
 //
-// The result is nil if there is no pki folder, and was none at the last start.
+// It empties repository first. The result is nil if there is no pki folder, and was none at the last start.
 func linkKeys(pki, repository string) (*waybill.Keys, error) {
 	pki, err := filepath.Abs(pki)
 	if err != nil {
