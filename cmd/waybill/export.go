@@ -12,6 +12,7 @@ import (
 
 	"github.com/waybillmq/waybill/internal/archive"
 	"github.com/waybillmq/waybill/internal/local"
+	"github.com/waybillmq/waybill/internal/vfs"
 )
 
 func (a *app) exportCommand() *cobra.Command {
@@ -41,7 +42,7 @@ func export(c *local.Client, read readFlags, queue, path string) error {
 	if path == "-" {
 		err = write(os.Stdout)
 	} else if err = createFile(path, write); err == nil {
-		err = syncDir(filepath.Dir(path))
+		err = vfs.Dir(filepath.Dir(path)).SyncDir()
 	}
 	if err != nil {
 		return err

@@ -8,12 +8,12 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"syscall"
 
 	"github.com/waybillmq/waybill/internal/local"
 	"github.com/waybillmq/waybill/internal/render"
+	"github.com/waybillmq/waybill/internal/vfs"
 )
 
 // sink writes messages out and returns how many, from the first on, are safely
@@ -64,7 +64,7 @@ func fileSink(path string) sink {
 		if err := writeBody(path, items[0]); err != nil {
 			return 0, err
 		}
-		if err := syncDir(filepath.Dir(path)); err != nil {
+		if err := vfs.Dir(filepath.Dir(path)).SyncDir(); err != nil {
 			return 0, err
 		}
 		return 1, nil
@@ -75,7 +75,9 @@ func fileSink(path string) sink {
 func dirSink(dir string) sink {
 	number := 0
 	return func(items []local.Item) (stored int, err error) {
-		err = os.MkdirAll(dir, 0o700)
+		if _, err = os.Stat(dir); errors.Is(err, fs.ErrNotExist) {
+			_, err = vfs.MakeDir(dir) // its own name must last too
+		}
 		for stored < len(items) && err == nil {
 			number++
 			if err = writeBody(filepath.Join(dir, fmt.Sprintf("%08d", number)), items[stored]); err == nil {
@@ -85,7 +87,7 @@ func dirSink(dir string) sink {
 			}
 		}
 		if stored > 0 {
-			if err := syncDir(dir); err != nil {
+			if err := vfs.Dir(dir).SyncDir(); err != nil {
 				return 0, err
 			}
 		}
@@ -114,16 +116,4 @@ func createFile(path string, write func(*os.File) error) error {
 		return errors.Join(err, os.Remove(path))
 	}
 	return nil
-}
-
-// syncDir makes the names of new files last. Windows needs no such step.
-func syncDir(path string) error {
-	if runtime.GOOS == "windows" {
-		return nil
-	}
-	dir, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	return errors.Join(dir.Sync(), dir.Close())
 }
