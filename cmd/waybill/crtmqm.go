@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/waybillmq/waybill"
+	"github.com/waybillmq/waybill/internal/auth"
 	"github.com/waybillmq/waybill/internal/home"
 )
 
@@ -30,17 +31,17 @@ func (a *app) crtmqmCommand() *cobra.Command {
 			if strings.ContainsAny(value, "\r\n") {
 				return errors.New("it must be one line")
 			}
-			fmt.Fprintf(&c.setup, command+"\n", strings.ReplaceAll(value, "'", "''"))
+			fmt.Fprintf(&c.setup, command+"\n", auth.Quote(value))
 			return nil
 		})
 	}
-	setting("c", "description `TEXT`", "ALTER QMGR DESCR('%s')")
-	setting("u", "dead-letter `QUEUE`", "ALTER QMGR DEADQ('%s')")
-	setting("d", "default transmission `QUEUE`", "ALTER QMGR DEFXMITQ('%s')")
-	setting("h", "most open handles, a `NUMBER`", "ALTER QMGR MAXHANDS('%s')")
-	setting("x", "most uncommitted messages, a `NUMBER`", "ALTER QMGR MAXUMSGS('%s')")
-	setting("t", "trigger interval in `MILLISECONDS`", "ALTER QMGR TRIGINT('%s')")
-	setting("p", "`PORT` of a listener that starts with the queue manager", "DEFINE LISTENER(SYSTEM.LISTENER.TCP.1) TRPTYPE(TCP) CONTROL(QMGR) PORT('%s')")
+	setting("c", "description `TEXT`", "ALTER QMGR DESCR(%s)")
+	setting("u", "dead-letter `QUEUE`", "ALTER QMGR DEADQ(%s)")
+	setting("d", "default transmission `QUEUE`", "ALTER QMGR DEFXMITQ(%s)")
+	setting("h", "most open handles, a `NUMBER`", "ALTER QMGR MAXHANDS(%s)")
+	setting("x", "most uncommitted messages, a `NUMBER`", "ALTER QMGR MAXUMSGS(%s)")
+	setting("t", "trigger interval in `MILLISECONDS`", "ALTER QMGR TRIGINT(%s)")
+	setting("p", "`PORT` of a listener that starts with the queue manager", "DEFINE LISTENER(SYSTEM.LISTENER.TCP.1) TRPTYPE(TCP) CONTROL(QMGR) PORT(%s)")
 	accept(flags, "the journal sizes itself", []string{"lc", "ll", "lla", "lln"}, []string{"lf", "lp", "ls"})
 	accept(flags, "the output is short", []string{"z"}, nil)
 	refuse(flags, "md", "choose the directory with --home")

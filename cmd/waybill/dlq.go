@@ -33,12 +33,8 @@ func (a *app) dlqCommand() *cobra.Command {
 	d.register(replay)
 	replay.Flags().StringVar(&d.to, "to", "", "send them to `QUEUE` instead")
 
-	cmd := &cobra.Command{
-		Use: "dlq", Short: "List or replay dead letters", Args: argRange(0, 0),
-		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
-	}
+	cmd := parentCommand("dlq", "List or replay dead letters", list, replay)
 	cmd.PersistentFlags().StringVar(&d.queue, "queue", "", "the dead-letter `QUEUE` (default: the DEADQ and ActiveMQ.DLQ)")
-	cmd.AddCommand(list, replay)
 	return cmd
 }
 

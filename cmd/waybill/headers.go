@@ -1,15 +1,15 @@
 package main
 
 import (
-	"encoding/hex"
+	"cmp"
 	"errors"
 	"fmt"
-	"strconv"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/waybillmq/waybill/internal/render"
 	"github.com/waybillmq/waybill/message"
 )
 
@@ -109,37 +109,11 @@ func parseProperty(text string) (name string, value any, err error) {
 	if !hasValue || name == "" {
 		return "", nil, errors.New("write NAME=VALUE or NAME:TYPE=VALUE")
 	}
-	switch kind {
-	case "", "string":
-		value = right
-	case "boolean":
-		value, err = strconv.ParseBool(right)
-	case "byte":
-		value, err = parseInt[int8](right, 8)
-	case "short":
-		value, err = parseInt[int16](right, 16)
-	case "int":
-		value, err = parseInt[int32](right, 32)
-	case "long":
-		value, err = parseInt[int64](right, 64)
-	case "float":
-		var wide float64
-		wide, err = strconv.ParseFloat(right, 32)
-		value = float32(wide)
-	case "double":
-		value, err = strconv.ParseFloat(right, 64)
-	case "bytes":
-		value, err = hex.DecodeString(right)
-	default:
+	switch value, err = render.ParseValue(cmp.Or(kind, "string"), right); {
+	case errors.Is(err, errors.ErrUnsupported):
 		return "", nil, errors.New("the types are " + propertyTypes)
-	}
-	if err != nil {
+	case err != nil:
 		return "", nil, fmt.Errorf("%q is not a valid %s", right, kind)
 	}
 	return name, value, nil
-}
-
-func parseInt[T int8 | int16 | int32 | int64](text string, bits int) (T, error) {
-	n, err := strconv.ParseInt(text, 10, bits)
-	return T(n), err
 }

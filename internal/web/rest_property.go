@@ -1,15 +1,13 @@
 package web
 
 import (
-	"cmp"
-	"errors"
 	"fmt"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode/utf8"
 
+	"github.com/waybillmq/waybill/internal/render"
 	"github.com/waybillmq/waybill/message"
 )
 
@@ -23,6 +21,12 @@ var (
 	unescaper    = strings.NewReplacer(`\\`, `\`, `\"`, `"`)
 )
 
+// propertyTypes gives the Java type for each of the header's.
+var propertyTypes = map[string]string{
+	"": "string", "string": "string", "boolean": "boolean", "byte": "byte", "short": "short",
+	"integer": "int", "long": "long", "float": "float", "double": "double",
+}
+
 func parseProperties(header string) (properties message.Properties, err error) {
 	seen := map[string]bool{}
 	for header != "" {
@@ -34,7 +38,7 @@ func parseProperties(header string) (properties message.Properties, err error) {
 		if name == "" || seen[name] {
 			return nil, badValue(propertyHeader, parts[0], "a list in which each property has a name of its own")
 		}
-		value, err := parseValue(unquote(parts[2]), strings.ToLower(cmp.Or(parts[3], "string")))
+		value, err := render.ParseValue(propertyTypes[strings.ToLower(parts[3])], unquote(parts[2]))
 		if err != nil {
 			return nil, badValue(propertyHeader, parts[0], "a value that fits its type: string, boolean, byte, short, integer, long, float or double")
 		}
@@ -51,34 +55,6 @@ func unquote(part string) string {
 		return part
 	}
 	return unescaper.Replace(part[1 : len(part)-1])
-}
-
-func parseValue(text, kind string) (any, error) {
-	switch kind {
-	case "string":
-		return text, nil
-	case "boolean":
-		return strconv.ParseBool(text)
-	case "byte":
-		return parseInt[int8](text, 8)
-	case "short":
-		return parseInt[int16](text, 16)
-	case "integer":
-		return parseInt[int32](text, 32)
-	case "long":
-		return parseInt[int64](text, 64)
-	case "float":
-		number, err := strconv.ParseFloat(text, 32)
-		return float32(number), err
-	case "double":
-		return strconv.ParseFloat(text, 64)
-	}
-	return nil, errors.ErrUnsupported
-}
-
-func parseInt[T int8 | int16 | int32 | int64](text string, bits int) (T, error) {
-	number, err := strconv.ParseInt(text, 10, bits)
-	return T(number), err
 }
 
 // formatProperties lists the application's properties by name.
