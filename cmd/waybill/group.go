@@ -2,7 +2,6 @@ package main
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"os"
 	"strings"
@@ -121,24 +120,4 @@ func printGroup(status replica.Status) error {
 	}
 	_, err := fmt.Printf("%s%s\n", problems.String(), status.Verdict())
 	return err
-}
-
-// peersFlag is NAME=HOST:PORT, any number of times with commas between.
-type peersFlag map[string]string
-
-func (peersFlag) Type() string   { return "LIST" }
-func (peersFlag) String() string { return "" }
-
-func (f peersFlag) Set(text string) error {
-	for item := range strings.SplitSeq(text, ",") {
-		name, address, ok := strings.Cut(strings.TrimSpace(item), "=")
-		if !ok {
-			return errors.New("give each node as NAME=HOST:PORT")
-		}
-		if _, twice := f[name]; twice {
-			return fmt.Errorf("node %s is given twice", name)
-		}
-		f[name] = address
-	}
-	return nil
 }

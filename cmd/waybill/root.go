@@ -115,6 +115,13 @@ func usageError(cmd *cobra.Command, err error) error {
 	return exitf(2, "waybill: %v\nusage: %s\nRun \"%s --help\" for more.", err, cmd.UseLine(), cmd.CommandPath())
 }
 
+// parentCommand only holds others, and prints its help.
+func parentCommand(name, short string, children ...*cobra.Command) *cobra.Command {
+	cmd := &cobra.Command{Use: name, Short: short, Args: argRange(0, 0), RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() }}
+	cmd.AddCommand(children...)
+	return cmd
+}
+
 // argRange is cobra.RangeArgs with a message that shows what to type.
 func argRange(least, most int) cobra.PositionalArgs {
 	return func(cmd *cobra.Command, args []string) error {

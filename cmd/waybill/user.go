@@ -3,18 +3,13 @@ package main
 import (
 	"errors"
 	"fmt"
-	"log/slog"
 	"os"
 	"strings"
-	"text/tabwriter"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/waybillmq/waybill/internal/auth"
-	"github.com/waybillmq/waybill/internal/home"
 	"github.com/waybillmq/waybill/internal/local"
-	"github.com/waybillmq/waybill/internal/qmgr"
 )
 
 func (a *app) userCommand() *cobra.Command {
@@ -79,95 +74,4 @@ func askNewPassword(user string) (auth.Hash, error) {
 		}
 	}
 	return auth.NewHash(password)
-}
-
-func (a *app) tokenCommand() *cobra.Command {
-	var token auth.Token
-	var lifetime time.Duration
-	add := &cobra.Command{
-		Use: "add NAME --user USER [QMGR]", Short: "Make a token and print it; it cannot be shown again", Args: argRange(1, 2),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			if token.Name = args[0]; token.User == "" || lifetime < 0 {
-				return usageError(cmd, errors.New("a token needs --user, and --expires cannot be negative"))
-			}
-			if lifetime > 0 {
-				token.Expires = time.Now().Add(lifetime)
-			}
-			result, err := a.accountOf(optional(args, 1), local.AccountRequest{Action: local.AddToken, Token: token})
-			if err == nil {
-				fmt.Println(result.Secret)
-			}
-			return err
-		},
-	}
-	add.Flags().StringVar(&token.User, "user", "", "`USER` that the token logs in as")
-	add.Flags().DurationVar(&lifetime, "expires", 0, "how long the token lasts, such as 720h (default for ever)")
-	return parentCommand("token", "Manage tokens, which stand in for passwords", add,
-		a.listCommand("List the tokens", listTokens),
-		&cobra.Command{Use: "remove NAME [QMGR]", Short: "Revoke a token", Args: argRange(1, 2), RunE: func(_ *cobra.Command, args []string) error {
-			_, err := a.accountOf(optional(args, 1), local.AccountRequest{Action: local.RemoveToken, Token: auth.Token{Name: args[0]}})
-			return err
-		}})
-}
-
-func listTokens(result local.AccountResult, row func(...string)) {
-	row("TOKEN", "USER", "EXPIRES")
-	for _, token := range result.Tokens {
-		expires := "never"
-		if !token.Expires.IsZero() {
-			expires = token.Expires.Local().Format(time.DateTime)
-		}
-		row(token.Name, token.User, expires)
-	}
-}
-
-func parentCommand(name, short string, children ...*cobra.Command) *cobra.Command {
-	cmd := &cobra.Command{Use: name, Short: short, Args: argRange(0, 0), RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() }}
-	cmd.AddCommand(children...)
-	return cmd
-}
-
-func (a *app) listCommand(short string, list func(result local.AccountResult, row func(...string))) *cobra.Command {
-	return &cobra.Command{Use: "list [QMGR]", Short: short, Args: argRange(0, 1), RunE: func(_ *cobra.Command, args []string) error {
-		result, err := a.accountOf(optional(args, 0), local.AccountRequest{Action: local.ListAccounts})
-		if err != nil {
-			return err
-		}
-		table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
-		list(result, func(cells ...string) { fmt.Fprintln(table, strings.Join(cells, "\t")) })
-		return table.Flush()
-	}}
-}
-
-func (a *app) accountOf(qmgrName string, request local.AccountRequest) (local.AccountResult, error) {
-	dir, err := a.find(qmgrName)
-	if err != nil {
-		return local.AccountResult{}, err
-	}
-	return a.account(dir, request)
-}
-
-// account applies a request whether or not the queue manager is running.
-func (a *app) account(dir home.Dir, request local.AccountRequest) (result local.AccountResult, err error) {
-	client, dialErr := local.Dial(dir, a.program)
-	if dialErr == nil {
-		defer client.Close()
-		return client.Account(request)
-	}
-	lock, err := dir.Lock()
-	if err != nil {
-		return result, dialErr
-	}
-	defer func() { err = errors.Join(err, lock.Release()) }()
-	files, err := dir.SingleStore()
-	if err != nil {
-		return result, err
-	}
-	log := slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn}))
-	core, err := qmgr.Open(qmgr.Config{Name: dir.Name, FS: files, Logger: log, Dev: true})
-	if err != nil {
-		return result, err
-	}
-	result, err = request.Apply(core)
-	return result, errors.Join(err, core.Close())
 }

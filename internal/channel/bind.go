@@ -15,7 +15,8 @@ func newLUWID() sequence.LUWID { return sequence.LUWID(max(rand.Uint64(), 1)) }
 
 func readLUWID(r *v.Reader) sequence.LUWID { return sequence.LUWID(r.Uint()) }
 
-// attempt connects, and moves messages until something ends that. It returns nil for a stop.
+// attempt connects, and moves messages until something ends that. It returns nil
+// for a stop in good order, or if the channel may no longer run.
 func (snd *sender) attempt() error {
 	s := snd.service
 	snd.bound, snd.delivered = false, false

@@ -8,6 +8,7 @@
 //	              errors/     AMQERR01.LOG and its older generations
 //	              lock, pid   held and written by the running process
 //	              mqsc-path   where its start-up scripts are, if crtmqm was told
+//	              web.crt     with web.key, the HTTP port's own certificate
 //	              local.sock  where local tools reach that process
 package home
 

@@ -104,7 +104,7 @@ func readJob(in *gob.Decoder) (job, error) {
 	}, in.DecodeValue(reflect.Value{}) // drops the argument
 }
 
-// progress tells the tool how many messages the current call has dealt with.
+// progress tells the tool how far the current call has got.
 func (s *session) progress(done int) {
 	_ = s.out.Encode(status{InProgress: true, Done: done}) // if the tool is gone, ctx says so
 }
