@@ -33,7 +33,8 @@ var parts = map[string]func(*served.Server){
 }
 
 // settle is how long a process is left alone before its memory is read.
-const settle = time.Second
+// A server gives its garbage back after a whole second without work.
+const settle = 3 * time.Second
 
 func main() {
 	served.Main(func(start func() *served.Server) (ok bool) {

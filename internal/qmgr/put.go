@@ -230,8 +230,14 @@ func (u *Unit) enqueue(r *route, m *message.Message, body *store.Body, size int)
 		how.Priority = config.priority
 	}
 	err := u.work.change.Put(body, q.messages, how)
-	if errors.Is(err, store.ErrQueueFull) {
+	switch {
+	case errors.Is(err, store.ErrQueueFull):
 		return object.Errorf(object.QueueFull, "queue %s holds its MAXDEPTH of %d messages", q.name, config.maxDepth)
+	case errors.Is(err, store.ErrShareFull) && isManagedQueue(q.name):
+		u.conn.manager.dropStalledSubscribers(q)
+		return object.QueueDeleted // as it is about to be
+	case errors.Is(err, store.ErrShareFull):
+		return object.Errorf(object.QueueFull, "temporary queue %s takes more of the disk than is left", q.name)
 	}
 	return storeError(err)
 }

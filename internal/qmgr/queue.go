@@ -23,6 +23,8 @@ type queue struct {
 	inputs      atomic.Int32
 	lastTrigger atomic.Int64 // Unix milliseconds
 
+	stalled atomic.Bool // its subscribers are being dropped
+
 	// Manager.mu guards the rest.
 	outputs   int
 	exclusive bool

@@ -14,6 +14,8 @@ import (
 var (
 	ErrQueueFull = errors.New("the queue is full")
 	ErrDiskFull  = errors.New("the disk is full")
+	// ErrShareFull keeps a temporary queue, which nobody may be reading, from filling the disk.
+	ErrShareFull = errors.New("the temporary queue takes more of the disk than is left")
 )
 
 // Change is a set of effects that happen together or not at all. It ends with
@@ -136,6 +138,8 @@ func (q *Queue) admit(p *put, maxDepth int, wantsMemory bool) (inMemory bool, er
 		return false, ErrDropped
 	case q.committed()+q.incoming >= maxDepth:
 		return false, ErrQueueFull
+	case !q.lasting && q.onDisk > 0 && q.onDisk > q.store.journal.Space().Room:
+		return false, ErrShareFull
 	}
 	q.incoming++
 	p.admitted = true

@@ -25,6 +25,7 @@ type Queue struct {
 	loaded   []*page // oldest load first
 	incoming int     // puts that are not committed
 	memory   int64   // this queue's share of Store.memory
+	onDisk   int64   // the bytes of a temporary queue's messages that wait on disk
 	dropped  bool
 	sealed   bool // about to be dropped, and taking no puts
 
@@ -85,6 +86,7 @@ func (q *Queue) add(laneIndex int, e entry, m *message.Message, now time.Time) {
 	if !e.inMemoryOnly() {
 		l.lastSeq++
 	}
+	q.countOnDisk(&e, +1)
 	e.seq = l.lastSeq
 
 	p := q.pageWithRoom(l)
@@ -108,6 +110,12 @@ func (q *Queue) add(laneIndex int, e entry, m *message.Message, now time.Time) {
 	if e.notBefore == 0 {
 		q.offer(laneIndex, s, m, now.UnixMilli())
 		q.announce(laneIndex)
+	}
+}
+
+func (q *Queue) countOnDisk(e *entry, sign int64) {
+	if !q.lasting && !e.inMemoryOnly() {
+		q.onDisk += sign * int64(e.body.Size)
 	}
 }
 
@@ -171,6 +179,7 @@ func (q *Queue) remove(s spot) {
 	}
 	q.changed(s)
 	q.letGo(p, s.slot)
+	q.countOnDisk(e, -1)
 	s.setState(gone)
 	for kind, index := range l.indexes {
 		if index != nil {
@@ -224,7 +233,7 @@ func (q *Queue) removeAll() {
 			q.letGo(p, slot)
 		}
 	}
-	q.loaded = nil
+	q.loaded, q.onDisk = nil, 0
 	q.totals.Removed += int64(q.committed())
 	for i := range q.lanes {
 		l := &q.lanes[i]
