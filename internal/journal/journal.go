@@ -142,7 +142,7 @@ func (j *Journal) Start(state State) error {
 	}
 	j.workers.Go(j.commitLoop)
 	j.workers.Go(j.checkpointLoop)
-	j.workers.Go(func() { j.space.prepareSpares(j.closing) })
+	j.workers.Go(func() { j.space.prepareSegments(j.closing) })
 	return nil
 }
 
@@ -215,6 +215,7 @@ func (j *Journal) closeFiles() {
 	defer j.checkpoints.mu.Unlock()
 	j.checkpoints.closed = true
 	j.tail.close()
+	j.space.close()
 	if j.checkpoints.side != nil {
 		j.checkpoints.side.close()
 	}

@@ -2,7 +2,6 @@ package journal
 
 import (
 	"cmp"
-	"crypto/rand"
 	"log/slog"
 	"strings"
 	"sync"
@@ -37,13 +36,15 @@ type space struct {
 	spares []string // written files that wait to become segments
 	wanted chan struct{}
 
+	ahead ahead
+
 	measureMu sync.Mutex
 }
 
 func newSpace(options Options, segmentSize uint32) *space {
 	return &space{
 		fs: options.FS, logger: options.Logger, quota: options.Quota,
-		segmentSize: int64(segmentSize), wanted: make(chan struct{}, 1),
+		segmentSize: int64(segmentSize), wanted: make(chan struct{}, 1), ahead: ahead{wake: make(chan struct{}, 1)},
 	}
 }
 
@@ -156,115 +157,4 @@ func (s *space) withReserve(write func() error) error {
 		}
 	}
 	return err
-}
-
-// newSegment returns a file of full size whose name is durable.
-func (s *space) newSegment(id FileID) (file vfs.File, err error) {
-	name, ok := s.takeSpare()
-	if ok {
-		file, err = s.fs.Open(name)
-	} else {
-		name = id.name() + vfs.TempSuffix
-		file, err = s.allocate(name)
-	}
-	if err != nil {
-		return nil, err
-	}
-	if err = s.fs.Rename(name, id.name()); err == nil {
-		err = s.fs.SyncDir()
-	}
-	if err != nil {
-		file.Close()
-		return nil, err
-	}
-	return file, nil
-}
-
-func (s *space) allocate(name string) (vfs.File, error) {
-	file, err := s.fs.Create(name)
-	if err != nil {
-		return nil, err
-	}
-	if err = file.Allocate(s.segmentSize); err == nil {
-		err = file.Sync()
-	}
-	if err != nil {
-		file.Close()
-		_ = s.fs.Remove(name) // or else the next start does
-		return nil, err
-	}
-	return file, nil
-}
-
-func (s *space) takeSpare() (string, bool) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if len(s.spares) == 0 {
-		return "", false
-	}
-	name := s.spares[0]
-	s.spares = s.spares[1:]
-	return name, true
-}
-
-func (s *space) addSpare(name string) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.spares = append(s.spares, name)
-}
-
-func (s *space) spareCount() int {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return len(s.spares)
-}
-
-// release keeps a file as a spare if it can serve as one, and else deletes it.
-func (s *space) release(name string, reusable bool) error {
-	if !reusable || s.spareCount() >= maxSpares {
-		return s.fs.Remove(name)
-	}
-	spare := sparePrefix + rand.Text()
-	if err := s.fs.Rename(name, spare); err != nil {
-		return err
-	}
-	s.addSpare(spare)
-	return nil
-}
-
-// wantSpare asks for a spare to be written, if none is there.
-func (s *space) wantSpare() { nudge(s.wanted) }
-
-func (s *space) prepareSpares(stop <-chan struct{}) {
-	for {
-		select {
-		case <-s.wanted:
-			if s.spareCount() > 0 || s.room.Load() < s.segmentSize {
-				continue
-			}
-			if err := s.writeSpare(); err != nil {
-				s.logger.Warn("cannot prepare a log segment", "error", err)
-			}
-		case <-stop:
-			return
-		}
-	}
-}
-
-func (s *space) writeSpare() error {
-	const name = "zeros" + vfs.TempSuffix
-	file, err := s.allocate(name)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-
-	// Small steps keep the log's own syncs from queueing behind these.
-	zeros := make([]byte, min(s.segmentSize, writeBytes))
-	for at := int64(0); at < s.segmentSize && err == nil; at += int64(len(zeros)) {
-		if _, err = file.WriteAt(zeros[:min(int64(len(zeros)), s.segmentSize-at)], at); err == nil {
-			err = file.Sync()
-		}
-	}
-	return cmp.Or(err, s.release(name, err == nil))
 }

@@ -103,6 +103,9 @@ func (j *Journal) place(batch []byte, link link) (position, error) {
 	if t.syncs == busySyncs && t.next.offset < busySyncs*smallBatch {
 		j.space.wantSpare()
 	}
+	if t.next.offset > j.format.segmentSize/2 {
+		j.space.wantSegment(t.next.file + 1)
+	}
 	return start, nil
 }
 
@@ -135,7 +138,7 @@ func (j *Journal) roll() error {
 	id := t.next.file + 1
 	var file vfs.File
 	err := j.untilSpace(func() (err error) {
-		file, err = j.space.newSegment(id)
+		file, err = j.space.nextSegment(id)
 		return err
 	})
 	if err != nil {
