@@ -304,8 +304,7 @@ func (c *cluster) leaders() map[string]*store.Store {
 	return leaders
 }
 
-// await returns how long it took for the condition to hold.
-func (c *cluster) await(what string, condition func() bool) time.Duration {
+func (c *cluster) await(what string, condition func() bool) {
 	c.t.Helper()
 	start := time.Now()
 	for !condition() {
@@ -319,7 +318,6 @@ func (c *cluster) await(what string, condition func() bool) time.Duration {
 		}
 		time.Sleep(10 * time.Millisecond)
 	}
-	return time.Since(start)
 }
 
 func (c *cluster) awaitLeader() (name string, s *store.Store) {
