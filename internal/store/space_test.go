@@ -51,7 +51,7 @@ func (r *rig) fill() (count int) {
 	for {
 		c := r.store.NewChange()
 		err := putOn(c, numbered(count+1, 4000), true, r.queue)
-		if errors.Is(err, ErrDiskFull) {
+		if errors.Is(err, ErrDiskFull) || errors.Is(err, ErrShareFull) {
 			return count
 		}
 		r.must(err)
@@ -158,7 +158,7 @@ func TestADeepQueueKeepsFewPagesLoadedAndGivesItsMemoryBack(t *testing.T) {
 	}
 }
 
-func TestAStoreThatATemporaryQueueFilledRecovers(t *testing.T) {
+func TestAStoreThatTemporaryQueuesFilledRecovers(t *testing.T) {
 	for name, empty := range map[string]func(*rig, int){
 		"consumed": func(r *rig, count int) { r.remove(r.claim(count)) },
 		"dropped":  func(r *rig, _ int) { r.queue.Drop() },
@@ -166,10 +166,16 @@ func TestAStoreThatATemporaryQueueFilledRecovers(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				r := newRig(t, func(o *Options) { o.Journal.Quota, o.MemoryLimit = 40*testSegmentSize, 1 })
-				r.queue = r.store.NewTemporaryQueue()
-				count := r.fill()
+				// Each takes half of what is left.
+				counts := map[*Queue]int{}
+				for !r.store.Journal().Space().Full {
+					r.queue = r.store.NewTemporaryQueue()
+					counts[r.queue] = r.fill()
+				}
 				time.Sleep(time.Minute)
-				empty(r, count)
+				for r.queue = range counts {
+					empty(r, counts[r.queue])
+				}
 				time.Sleep(time.Minute)
 				if space := r.store.Journal().Space(); space.Full {
 					t.Fatalf("an empty store is full: %+v", space)
