@@ -211,8 +211,11 @@ func (s *simulation) changeQueues() error {
 		return s.store.journal.Err()
 	}
 	if s.random.IntN(2) == 0 {
+		// Without the row, clearing a queue whose messages are all in doubt would not show.
+		mark := fmt.Sprint(s.lastNumber, " ", q.id)
 		c.Clear(q)
-		return s.attempt(func(m *model) { m.Queues[q.id] = nil }, commit)
+		c.SetRow(testTable, "cleared", []byte(mark))
+		return s.attempt(func(m *model) { m.Queues[q.id], m.Rows["cleared"] = nil, mark }, commit)
 	}
 	c.Drop(q)
 	return s.attempt(func(m *model) { delete(m.Queues, q.id) }, commit)
