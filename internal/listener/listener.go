@@ -42,14 +42,17 @@ type Group struct {
 	cancel  context.CancelFunc
 	slots   chan struct{} // holds one value per open connection
 	running sync.WaitGroup
+
+	socketBudget int
 }
 
 // NewGroup returns a group with no listeners.
 func NewGroup(cfg Config) *Group {
 	cfg.HandshakeTime = cmp.Or(cfg.HandshakeTime, DefaultHandshakeTime)
-	cfg.MaxConnections = cmp.Or(cfg.MaxConnections, DefaultMaxConnections)
+	budget := socketBudget()
+	cfg.MaxConnections = min(cmp.Or(cfg.MaxConnections, DefaultMaxConnections), budget)
 	ctx, cancel := context.WithCancel(context.Background())
-	return &Group{cfg: cfg, ctx: ctx, cancel: cancel, slots: make(chan struct{}, cfg.MaxConnections)}
+	return &Group{cfg: cfg, ctx: ctx, cancel: cancel, slots: make(chan struct{}, cfg.MaxConnections), socketBudget: budget}
 }
 
 // MaxConnections returns the limit that is in force.
@@ -92,22 +95,22 @@ func (g *Group) accept(socket net.Listener, e Endpoint) {
 			time.Sleep(acceptPause)
 			continue
 		}
-		select {
-		case g.slots <- struct{}{}:
+		ok, limit, cure := g.takeSlot()
+		if ok {
 			g.running.Go(func() { g.handle(conn, e, log) })
-		default:
-			if refusals.due() {
-				log.Error("A connection was refused, as the limit is reached.", "id", "AMQ9513E",
-					"limit", g.cfg.MaxConnections, "client", conn.RemoteAddr().String(),
-					"action", "Look for a program that leaks connections with DISPLAY CONN(*), or raise --max-connections.")
-			}
-			conn.Close()
+			continue
 		}
+		if refusals.due() {
+			log.Error("A connection was refused, as the limit is reached.", "id", "AMQ9513E",
+				"limit", limit, "client", conn.RemoteAddr().String(),
+				"action", "Look for a program that leaks connections with DISPLAY CONN(*), or "+cure+".")
+		}
+		conn.Close()
 	}
 }
 
 func (g *Group) handle(raw net.Conn, e Endpoint, log *slog.Logger) {
-	defer func() { <-g.slots }()
+	defer g.freeSlot()
 	defer raw.Close()
 	defer context.AfterFunc(g.ctx, func() { raw.Close() })()
 	defer func() {
