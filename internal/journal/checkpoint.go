@@ -48,7 +48,7 @@ func (j *Journal) checkpointLoop() {
 	ticker := time.NewTicker(measureEvery)
 	defer ticker.Stop()
 	last := time.Now()
-	for {
+	for j.awaitTurn(CheckpointJob) {
 		select {
 		case <-j.checkpoints.wanted:
 		case <-ticker.C:
@@ -58,6 +58,9 @@ func (j *Journal) checkpointLoop() {
 		case <-j.failed:
 			return
 		case <-j.closing:
+			return
+		}
+		if !j.awaitTurn(CheckpointJob) {
 			return
 		}
 		if err := j.Checkpoint(); err != nil && j.Err() == nil {

@@ -6,6 +6,7 @@ import (
 	"io"
 	"io/fs"
 	"sync"
+	"syscall"
 
 	"github.com/waybillmq/waybill/internal/vfs"
 )
@@ -16,6 +17,12 @@ const maxOpenFiles = 128
 // ErrUnreachable marks a read whose file could not be opened, as when the process
 // is out of descriptors. That says nothing against the record.
 var ErrUnreachable = errors.New("cannot open a file of the store")
+
+// isOutOfDescriptors reports whether err means that a file could not be opened for now.
+// The call then changed nothing, and may be made again.
+func isOutOfDescriptors(err error) bool {
+	return errors.Is(err, syscall.EMFILE) || errors.Is(err, syscall.ENFILE)
+}
 
 // fileSet reads records from the numbered files.
 type fileSet struct {

@@ -59,7 +59,16 @@ type Options struct {
 	SegmentSize uint32
 	// Quota limits the size of the store in bytes. Zero leaves that to the disk.
 	Quota int64
+	// AwaitTurn, if set, is called before each round of a background job, which then
+	// holds no lock. A simulator blocks in it, to choose the order in which jobs run.
+	AwaitTurn func(job string)
 }
+
+// The background jobs.
+const (
+	CheckpointJob = "checkpoint"
+	SegmentJob    = "segment"
+)
 
 // Journal is an open store. Only one process may have a store open.
 type Journal struct {
@@ -67,6 +76,7 @@ type Journal struct {
 	logger *slog.Logger
 	format format
 	state  State
+	turn   func(job string) // may be nil
 
 	files *fileSet
 	space *space
@@ -119,6 +129,7 @@ func newJournal(options Options, format format) *Journal {
 		fs:      options.FS,
 		logger:  options.Logger,
 		format:  format,
+		turn:    options.AwaitTurn,
 		files:   newFileSet(options.FS, format),
 		batch:   make([]byte, batchHeaderSize),
 		urgent:  make(chan struct{}, 1),
@@ -142,8 +153,18 @@ func (j *Journal) Start(state State) error {
 	}
 	j.workers.Go(j.commitLoop)
 	j.workers.Go(j.checkpointLoop)
-	j.workers.Go(func() { j.space.prepareSegments(j.closing) })
+	j.workers.Go(j.segmentLoop)
 	return nil
+}
+
+// awaitTurn reports whether a background job is to go on.
+func (j *Journal) awaitTurn(job string) bool {
+	if j.turn != nil {
+		j.turn(job)
+	}
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	return j.refusal == nil
 }
 
 // Read returns the payload of a record, in a slice of its own.

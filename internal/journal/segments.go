@@ -13,7 +13,6 @@ import (
 // the file system's own journal, which can take as long as a thousand commits.
 type ahead struct {
 	wanted atomic.Uint32 // a FileID
-	wake   chan struct{}
 
 	mu   sync.Mutex // held while a segment is made
 	id   FileID     // the newest that has been made
@@ -23,7 +22,7 @@ type ahead struct {
 // wantSegment asks for a segment to be made in the background.
 func (s *space) wantSegment(id FileID) {
 	if s.ahead.wanted.Swap(uint32(id)) != uint32(id) {
-		nudge(s.ahead.wake)
+		nudge(s.wake)
 	}
 }
 
@@ -66,13 +65,18 @@ func (s *space) newSegment(id FileID) (file vfs.File, err error) {
 		name = id.name() + vfs.TempSuffix
 		file, err = s.allocate(name)
 	}
+	if err == nil {
+		if err = s.fs.Rename(name, id.name()); err != nil {
+			file.Close()
+		}
+	}
 	if err != nil {
+		if ok && isOutOfDescriptors(err) {
+			s.addSpare(name)
+		}
 		return nil, err
 	}
-	if err = s.fs.Rename(name, id.name()); err == nil {
-		err = s.fs.SyncDir()
-	}
-	if err != nil {
+	if err = s.fs.SyncDir(); err != nil {
 		file.Close()
 		return nil, err
 	}
@@ -132,21 +136,23 @@ func (s *space) release(name string, reusable bool) error {
 }
 
 // wantSpare asks for a spare to be written, if none is there.
-func (s *space) wantSpare() { nudge(s.wanted) }
+func (s *space) wantSpare() {
+	s.spareWanted.Store(true)
+	nudge(s.wake)
+}
 
-func (s *space) prepareSegments(stop <-chan struct{}) {
-	for {
-		select {
-		case <-s.wanted:
-			if s.spareCount() > 0 || s.room.Load() < s.segmentSize {
-				continue
-			}
+func (j *Journal) segmentLoop() {
+	s := j.space
+	for j.awaitTurn(SegmentJob) {
+		s.makeAhead()
+		if s.spareWanted.Swap(false) && s.spareCount() == 0 && s.room.Load() >= s.segmentSize {
 			if err := s.writeSpare(); err != nil {
 				s.logger.Warn("cannot prepare a log segment", "error", err)
 			}
-		case <-s.ahead.wake:
-			s.makeAhead()
-		case <-stop:
+		}
+		select {
+		case <-s.wake:
+		case <-j.closing:
 			return
 		}
 	}

@@ -69,7 +69,9 @@ func (s *Side) sync() error {
 	if err := s.file.Sync(); err != nil {
 		return s.journal.failWith("sync", err)
 	}
-	if err := s.journal.fs.SyncDir(); err != nil {
+	if err := s.journal.fs.SyncDir(); isOutOfDescriptors(err) {
+		return err
+	} else if err != nil {
 		return s.journal.failWith("sync", err)
 	}
 	s.offset, s.buffer, s.dirty = alignToPage(s.offset), nil, false

@@ -34,9 +34,10 @@ type space struct {
 
 	mu     sync.Mutex
 	spares []string // written files that wait to become segments
-	wanted chan struct{}
 
-	ahead ahead
+	ahead       ahead
+	spareWanted atomic.Bool
+	wake        chan struct{} // of segmentLoop
 
 	measureMu sync.Mutex
 }
@@ -44,7 +45,7 @@ type space struct {
 func newSpace(options Options, segmentSize uint32) *space {
 	return &space{
 		fs: options.FS, logger: options.Logger, quota: options.Quota,
-		segmentSize: int64(segmentSize), wanted: make(chan struct{}, 1), ahead: ahead{wake: make(chan struct{}, 1)},
+		segmentSize: int64(segmentSize), wake: make(chan struct{}, 1),
 	}
 }
 

@@ -152,13 +152,14 @@ func (j *Journal) roll() error {
 	return err
 }
 
-// untilSpace repeats a write for as long as the disk is full. Puts are refused
-// well before that, so it takes another program to get here.
+// untilSpace repeats a write for as long as the disk is full, or the process has no
+// descriptor left. Puts and connections are refused well before that, so it takes
+// another program to get here.
 func (j *Journal) untilSpace(write func() error) error {
 	const retryEvery = 100 * time.Millisecond
 	for {
 		err := j.space.withReserve(write)
-		if !vfs.IsFull(err) {
+		if !vfs.IsFull(err) && !isOutOfDescriptors(err) {
 			return err
 		}
 		j.RequestCheckpoint()

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/cryptotest"
 	"testing/synctest"
 	"time"
 
@@ -26,9 +27,26 @@ const crashesPerSeed = 25
 
 func TestCrashesLoseNothingConfirmed(t *testing.T) {
 	for seed := *firstSeed; seed < *firstSeed+uint64(*crashes/crashesPerSeed); seed++ {
-		if err := simulate(t, seed, simdisk.New(seed)); err != nil {
+		if _, err := simulate(t, seed, simdisk.New(seed)); err != nil {
 			t.Fatalf("%v\nreplay with -run %s -seed %d -crashes %d", err, t.Name(), seed, crashesPerSeed)
 		}
+	}
+}
+
+func TestASeedDeterminesItsRun(t *testing.T) {
+	const share = 5 // of the seeds that the other test runs
+	for seed := *firstSeed; seed <= *firstSeed+uint64(*crashes/crashesPerSeed/share); seed++ {
+		first, _ := simulate(t, seed, simdisk.New(seed))
+		second, _ := simulate(t, seed, simdisk.New(seed))
+		if slices.Equal(first, second) {
+			continue
+		}
+		i := 0
+		for i < min(len(first), len(second)) && first[i] == second[i] {
+			i++
+		}
+		t.Fatalf("seed %d: after %q one run went on with %q, and the other with %q",
+			seed, first[max(i-8, 0):i], first[i:min(i+4, len(first))], second[i:min(i+4, len(second))])
 	}
 }
 
@@ -38,7 +56,7 @@ func TestSimulatorNoticesAMissingSync(t *testing.T) {
 			for seed := range uint64(100) {
 				disk := simdisk.New(seed)
 				disk.IgnoreSync = func(name string) bool { return strings.HasSuffix(name, ignored) }
-				if simulate(t, seed, disk) != nil {
+				if _, err := simulate(t, seed, disk); err != nil {
 					return
 				}
 			}
@@ -52,6 +70,9 @@ type simulation struct {
 	random *rand.Rand
 	disk   *simdisk.Disk
 	store  *Store
+	turns  *turns
+	// trace has each call that changed the disk, and the state after each start.
+	trace []string
 	// possible holds the last confirmed state, and the state after each commit started since.
 	possible   []model
 	lastNumber int
@@ -60,24 +81,44 @@ type simulation struct {
 	open map[string][]Claim
 }
 
+// clientJob is the simulation's own goroutine.
+const clientJob = "client"
+
 // simulate runs in a bubble, where time is simulated and moves only when all is quiet.
-func simulate(t *testing.T, seed uint64, disk *simdisk.Disk) (err error) {
+// The journal's committer needs no turns: it runs only while the others wait.
+func simulate(t *testing.T, seed uint64, disk *simdisk.Disk) (trace []string, err error) {
+	cryptotest.SetGlobalRandom(t, seed)
+	s := &simulation{random: rand.New(rand.NewPCG(seed, 1)), disk: disk, possible: []model{newModel()}}
+	disk.Observe = s.observe
 	synctest.Test(t, func(*testing.T) {
-		s := &simulation{random: rand.New(rand.NewPCG(seed, 1)), disk: disk, possible: []model{newModel()}}
-		for crash := 0; crash < crashesPerSeed && err == nil; {
-			var crashed bool
-			if crashed, err = s.live(); err != nil {
-				err = fmt.Errorf("seed %d, after %d crashes: %w", seed, crash, err)
-			} else if crashed {
-				crash++
-			}
-		}
-		if err == nil {
-			err = s.start(false)
-			s.stop()
-		}
+		takeTurns(rand.New(rand.NewPCG(seed, 2)), func(turns *turns) {
+			s.turns = turns
+			err = s.run(seed)
+		})
 	})
-	return err
+	return s.trace, err
+}
+
+func (s *simulation) run(seed uint64) error {
+	for crash := 0; crash < crashesPerSeed; {
+		crashed, err := s.live()
+		if err != nil {
+			return fmt.Errorf("seed %d, after %d crashes: %w", seed, crash, err)
+		}
+		if crashed {
+			crash++
+		}
+	}
+	defer s.stop()
+	return s.start(false)
+}
+
+// observe also lets other jobs in between the writes of a background checkpoint.
+func (s *simulation) observe(call, name string) {
+	if (strings.HasSuffix(name, ".side") || strings.HasPrefix(name, "checkpoint")) && s.turns.current == journal.CheckpointJob {
+		s.turns.await(journal.CheckpointJob)
+	}
+	s.trace = append(s.trace, call+" "+name)
 }
 
 // live runs one process from its start to its end.
@@ -92,7 +133,7 @@ func (s *simulation) live() (crashed bool, err error) {
 			if err = s.step(); err != nil {
 				break
 			}
-			synctest.Wait()
+			s.turns.await(clientJob)
 		}
 	}
 	if err != nil && !isFault(err) {
@@ -125,10 +166,12 @@ func (s *simulation) arrangeFault(withinCalls int) {
 func (s *simulation) start(withFault bool) (err error) {
 	options := testOptions(s.disk.Mount())
 	options.MemoryLimit = 16 << 10
+	options.Journal.AwaitTurn = s.turns.await
 	if withFault {
 		s.arrangeFault(12)
 	}
-	if s.store, err = Open(options); err != nil {
+	s.store, err = Open(options)
+	if s.turns.await(clientJob); err != nil {
 		if withFault && isFault(err) {
 			return nil
 		}
@@ -147,12 +190,13 @@ func (s *simulation) start(withFault bool) (err error) {
 	if i < 0 {
 		return fmt.Errorf("the store holds\n%v\nand had confirmed\n%v", got, s.possible[0].view())
 	}
-	s.possible = s.possible[i : i+1]
+	s.possible, s.trace = s.possible[i:i+1], append(s.trace, fmt.Sprint("holding ", got))
 	return nil
 }
 
 func (s *simulation) stop() {
 	if s.store != nil {
+		s.settle()
 		_ = s.store.Close() // it fails after a fault
 		s.store = nil
 	}
@@ -168,7 +212,8 @@ func (s *simulation) attempt(change func(*model), commit func() error) error {
 	if commit == nil {
 		return nil
 	}
-	if err := commit(); err != nil {
+	err := commit()
+	if s.turns.await(clientJob); err != nil {
 		return err
 	}
 	s.possible = []model{next}
@@ -180,15 +225,35 @@ func (s *simulation) step() error {
 	case len(s.latest().Queues) < 2 || dice < 3:
 		return s.changeQueues()
 	case dice < 10:
-		return s.store.journal.Checkpoint()
+		return s.checkpoint()
 	case dice < 14:
-		time.Sleep(time.Duration(s.random.IntN(12_000)) * time.Millisecond)
+		s.sleep(time.Duration(s.random.Int64N(int64(12 * time.Second))))
 		return nil
 	case dice < 24 && len(s.latest().Prepared) > 0:
 		return s.resolve()
 	}
 	return s.transact()
 }
+
+// checkpoint makes one now, or else has one made among the steps that follow.
+func (s *simulation) checkpoint() error {
+	if s.random.IntN(2) == 0 {
+		s.store.journal.RequestCheckpoint()
+		s.turns.await(clientJob)
+		return nil
+	}
+	s.settle()
+	return s.store.journal.Checkpoint()
+}
+
+// sleep takes no round figure: timers that fire together do so in no fixed order.
+func (s *simulation) sleep(d time.Duration) {
+	time.Sleep(d | 1)
+	s.turns.await(clientJob)
+}
+
+// settle lets the background jobs finish.
+func (s *simulation) settle() { s.sleep(0) }
 
 func (s *simulation) anyQueue() *Queue {
 	if err := s.store.journal.Err(); err != nil {
@@ -242,7 +307,7 @@ func (s *simulation) transact() error {
 		effect.Sends = []int64{s.lastSend}
 	}
 	if s.random.IntN(10) == 0 {
-		if err := s.store.journal.Checkpoint(); err != nil {
+		if err := s.checkpoint(); err != nil {
 			return err
 		}
 	}

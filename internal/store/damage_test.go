@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync/atomic"
+	"syscall"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -158,9 +159,49 @@ type scarceFiles struct {
 
 func (s scarceFiles) Open(name string) (vfs.File, error) {
 	if s.exhausted.Load() {
-		return nil, errors.New("too many open files")
+		return nil, syscall.EMFILE
 	}
 	return s.FS.Open(name)
+}
+
+func (s scarceFiles) Create(name string) (vfs.File, error) {
+	if s.exhausted.Load() {
+		return nil, syscall.EMFILE
+	}
+	return s.FS.Create(name)
+}
+
+func (s scarceFiles) SyncDir() error {
+	if s.exhausted.Load() {
+		return syscall.EMFILE
+	}
+	return s.FS.SyncDir()
+}
+
+func TestWritingWaitsOutALackOfDescriptors(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var exhausted atomic.Bool
+		r := newRig(t, func(o *Options) { o.Journal.FS = scarceFiles{o.Journal.FS, &exhausted} })
+		r.putRange(1, 1, 10)
+		r.checkpoint()
+		r.putRange(2, 2, 10)
+
+		exhausted.Store(true)
+		if err := r.store.journal.Checkpoint(); !errors.Is(err, syscall.EMFILE) {
+			t.Fatalf("the checkpoint returned %v", err)
+		}
+		time.AfterFunc(time.Second, func() { exhausted.Store(false) })
+		for number := 3; number <= 6; number++ {
+			r.putRange(number, number, testSegmentSize/2)
+		}
+		if exhausted.Load() {
+			t.Fatal("the log needed no new segment")
+		}
+		r.checkpoint()
+		r.disk.CutPower()
+		r.killAndRestart()
+		r.wantQueue(upTo(1, 6)...)
+	})
 }
 
 func TestAFileThatCannotBeOpenedForNowCostsNoMessageItsTurn(t *testing.T) {

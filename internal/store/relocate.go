@@ -57,6 +57,9 @@ func (m *mover) moveStaged() error {
 	s.mu.Lock()
 	bodies := slices.Collect(maps.Values(s.staged))
 	s.mu.Unlock()
+	slices.SortFunc(bodies, func(a, b journal.Location) int {
+		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Offset, b.Offset))
+	})
 	if err := m.copyOut(bodies); err != nil {
 		return err
 	}

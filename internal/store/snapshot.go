@@ -61,9 +61,7 @@ func (s machine) Snapshot() journal.Snapshot {
 	s.pageChurn.Store(0)
 	s.drifted.Store(false)
 	snap := s.snapshotKeyed()
-	queues := s.allQueues()
-	slices.SortFunc(queues, func(a, b *Queue) int { return cmp.Compare(a.id, b.id) })
-	for _, q := range queues {
+	for _, q := range s.allQueues() {
 		snap.queues = append(snap.queues, q.snapshot())
 	}
 	return snap

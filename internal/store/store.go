@@ -12,6 +12,7 @@ import (
 	"iter"
 	"log/slog"
 	"maps"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -170,13 +171,12 @@ func (s *Store) Queue(id QueueID) *Queue {
 	return s.queues[id]
 }
 
+// allQueues returns the queues by id, so that the same work writes the same files.
 func (s *Store) allQueues() []*Queue {
 	s.mu.Lock()
-	defer s.mu.Unlock()
-	queues := make([]*Queue, 0, len(s.queues))
-	for _, q := range s.queues {
-		queues = append(queues, q)
-	}
+	queues := slices.Collect(maps.Values(s.queues))
+	s.mu.Unlock()
+	slices.SortFunc(queues, func(a, b *Queue) int { return cmp.Compare(a.id, b.id) })
 	return queues
 }
 

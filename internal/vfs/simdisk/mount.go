@@ -26,10 +26,8 @@ func (m *mount) read(do func(d *Disk) error) error {
 // change runs a call that changes the disk, unless a fault is due. partly, if
 // not nil, then does what the failed call leaves behind.
 func (m *mount) change(call string, name func() string, do, partly func(d *Disk) error) error {
+	m.observe(call, name)
 	return m.read(func(d *Disk) error {
-		if d.Observe != nil {
-			d.Observe(call, name())
-		}
 		if d.calls++; d.calls != d.faultAt {
 			return do(d)
 		}
@@ -42,6 +40,16 @@ func (m *mount) change(call string, name func() string, do, partly func(d *Disk)
 		}
 		return ErrInjected
 	})
+}
+
+func (m *mount) observe(call string, name func() string) {
+	d := m.disk
+	d.mu.Lock()
+	observe, file, alive := d.Observe, name(), d.mount == m
+	d.mu.Unlock()
+	if observe != nil && alive {
+		observe(call, file)
+	}
 }
 
 func named(name string) func() string { return func() string { return name } }

@@ -34,6 +34,7 @@ type Disk struct {
 	fault    Fault
 
 	// Observe, if set, sees each call that changes the disk, with the file's name.
+	// It runs before the call, on the caller's goroutine, and may block.
 	Observe func(call, name string)
 	// IgnoreSync, if set, picks syncs that report success and do nothing. It is
 	// there to show that a test notices a missing sync.
