@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"math/rand/v2"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -189,6 +190,10 @@ func (s *simulation) start(withFault bool) (err error) {
 	i := slices.IndexFunc(s.possible, func(m model) bool { return m.view().equal(got) })
 	if i < 0 {
 		return fmt.Errorf("the store holds\n%v\nand had confirmed\n%v", got, s.possible[0].view())
+	}
+	// Going on from the wrong one of two states that look alike would report a loss where there is none.
+	if slices.ContainsFunc(s.possible, func(m model) bool { return m.view().equal(got) && !reflect.DeepEqual(m, s.possible[i]) }) {
+		return fmt.Errorf("the model has two states that look like\n%v", got)
 	}
 	s.possible, s.trace = s.possible[i:i+1], append(s.trace, fmt.Sprint("holding ", got))
 	return nil
