@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/waybillmq/waybill/internal/openwire/wire"
+	"github.com/waybillmq/waybill/internal/vfs/simdisk"
 )
 
 func TestBadInputEndsThatConnectionAlone(t *testing.T) {
@@ -126,7 +127,7 @@ func FuzzCommands(f *testing.F) {
 		f.Add(frames)
 	}
 	f.Fuzz(func(t *testing.T, frames []byte) {
-		p := newBroker(t).dial().negotiate(wire.Offer{Format: wire.Handshake})
+		p := newBrokerOn(t, simdisk.New(1).Mount(), 32<<10).dial().negotiate(wire.Offer{Format: wire.Handshake})
 		p.do(&wire.ConnectionInfo{ConnectionID: &wire.ConnectionID{Value: seed.id}, ClientID: seed.id})
 		_, _ = p.socket.Write(frames) // the server may hang up first
 		_ = p.socket.(*net.TCPConn).CloseWrite()

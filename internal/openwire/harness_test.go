@@ -55,9 +55,13 @@ func eventually(t testing.TB, done func() bool) {
 }
 
 func newBroker(t testing.TB, adjustments ...func(*Server)) *broker {
+	return newBrokerOn(t, must(vfs.MakeDir(t.TempDir())), 0, adjustments...)
+}
+
+func newBrokerOn(t testing.TB, files vfs.FS, segmentSize uint32, adjustments ...func(*Server)) *broker {
 	b := &broker{TB: t, listener: must(net.Listen("tcp", "127.0.0.1:0"))}
 	logger := slog.New(slog.NewTextHandler(b, &slog.HandlerOptions{Level: slog.LevelWarn}))
-	b.manager = must(qmgr.Open(qmgr.Config{Name: "QM1", FS: must(vfs.MakeDir(t.TempDir())), Logger: logger}))
+	b.manager = must(qmgr.Open(qmgr.Config{Name: "QM1", FS: files, SegmentSize: segmentSize, Logger: logger}))
 	b.server = NewServer(b.manager, logger)
 	for _, adjust := range adjustments {
 		adjust(b.server)

@@ -35,10 +35,15 @@ type fixture struct {
 
 func newFixture(t testing.TB) *fixture {
 	t.Helper()
-	f := &fixture{}
 	files, err := vfs.MakeDir(t.TempDir())
 	must(t, err)
-	manager, err := qmgr.Open(qmgr.Config{Name: "QM1", FS: files, Logger: slog.New(slog.DiscardHandler), Dev: true})
+	return newFixtureOn(t, files, 0)
+}
+
+func newFixtureOn(t testing.TB, files vfs.FS, segmentSize uint32) *fixture {
+	t.Helper()
+	f := &fixture{}
+	manager, err := qmgr.Open(qmgr.Config{Name: "QM1", FS: files, SegmentSize: segmentSize, Logger: slog.New(slog.DiscardHandler), Dev: true})
 	must(t, err)
 	t.Cleanup(func() { must(t, manager.Close()) })
 	f.Server = NewServer(manager, slog.New(slog.NewTextHandler(f, nil)))
@@ -94,6 +99,11 @@ func (f *fixture) dial(t testing.TB) *client {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	must(t, err)
 	defer listener.Close()
+	return f.dialThrough(t, listener)
+}
+
+func (f *fixture) dialThrough(t testing.TB, listener net.Listener) *client {
+	t.Helper()
 	conn, err := net.Dial("tcp", listener.Addr().String())
 	must(t, err)
 	accepted, err := listener.Accept()

@@ -10,6 +10,7 @@ import (
 
 	"github.com/waybillmq/waybill/internal/mqwire"
 	"github.com/waybillmq/waybill/internal/object"
+	"github.com/waybillmq/waybill/internal/vfs/simdisk"
 	"github.com/waybillmq/waybill/message"
 )
 
@@ -262,9 +263,13 @@ func FuzzConversation(f *testing.F) {
 	seed(mqwire.TypeXAStart, &mqwire.XACall{}, &mqwire.XID{Global: "g"})
 	seed(mqwire.TypeDisconnect, call)
 
-	server := newFixture(f)
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	must(f, err)
+	defer listener.Close()
 	f.Fuzz(func(t *testing.T, stream []byte) {
-		c := server.connect(t)
+		server := newFixtureOn(t, simdisk.New(1).Mount(), 32<<10)
+		c := server.dialThrough(t, listener).negotiate()
+		c.succeed(mqwire.TypeConnect, 0, &mqwire.Connect{})
 		c.open(queue)
 		go func() { _, _ = io.Copy(io.Discard, c.conn) }()
 		_, _ = c.conn.Write(stream) // the server may hang up first
@@ -273,7 +278,6 @@ func FuzzConversation(f *testing.F) {
 		if log := server.log.String(); strings.Contains(log, "internal fault") {
 			t.Fatal(log)
 		}
-		server.log.Reset()
 	})
 }
 
