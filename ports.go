@@ -34,6 +34,29 @@ type ports struct {
 type socket struct {
 	*net.TCPListener
 	started time.Time
+	early   chan net.Conn // clients that a lobby has accepted; nil without one
+}
+
+// Accept yields first the clients that came early.
+func (s *socket) Accept() (net.Conn, error) {
+	select {
+	case conn := <-s.early:
+		return conn, nil
+	default:
+		return s.TCPListener.Accept()
+	}
+}
+
+// Close also closes the connections that Accept has not yielded.
+func (s *socket) Close() error {
+	for {
+		select {
+		case conn := <-s.early:
+			conn.Close()
+		default:
+			return s.TCPListener.Close()
+		}
+	}
 }
 
 func (s *socket) address() string {
@@ -79,7 +102,7 @@ func bind(host string, port Port, setting string) (*socket, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &socket{bound, time.Now()}, nil
+	return &socket{TCPListener: bound, started: time.Now()}, nil
 }
 
 // serve lets clients in.

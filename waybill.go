@@ -84,12 +84,13 @@ type Server struct {
 	dir      home.Dir
 	log      *slog.Logger
 	errorLog *slog.Logger // for what the caller is told in another way
-	// The client ports' addresses, which last though a standby keeps the ports closed.
+	// The client ports' addresses, which last though a standby does not serve them.
 	mqAddr, openWireAddr string
 	http                 *socket // nil if Off
 	web                  *web.Server
 
 	node   *replica.Node           // nil unless replicated
+	lobby  *lobby                  // nil unless this is a standby with an MQ port
 	active atomic.Pointer[service] // nil on a standby
 	failed <-chan struct{}
 

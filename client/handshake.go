@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/tls"
 	"errors"
+	"io"
 	"net"
 	"os"
 	"path/filepath"
@@ -27,6 +28,8 @@ func dialSocket(ctx context.Context, address string, config *tls.Config) (socket
 	}
 	if op, ok := errors.AsType[*net.OpError](err); ok && op.Op == "dial" {
 		return nil, failure(object.HostNotAvailable, err)
+	} else if ok && op.Op != "remote error" && op.Op != "local error" || errors.Is(err, io.EOF) {
+		return nil, failure(object.ConnectionBroken, err) // as a standby answers
 	} else if err != nil {
 		return nil, failure(object.TLSInitializationError, err)
 	}

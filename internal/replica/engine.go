@@ -47,7 +47,10 @@ type engine struct {
 	raft   *raft.RawNode
 	commit uint64
 	damage error // found in the store, and not yet acted on
+	// probing says that a follower's answer may have made Raft ask where its log ends.
+	probing bool
 	leadership
+	vacancy
 	admissions
 }
 
@@ -205,6 +208,7 @@ func (e *engine) loop() (err error) {
 		for e.checkLead(); e.ctx.Err() == nil && e.raft.HasReady(); e.checkLead() {
 			e.handle(e.raft.Ready())
 		}
+		e.probing = false
 		if e.ctx.Err() != nil {
 			return context.Cause(e.ctx)
 		}
@@ -228,6 +232,8 @@ func (e *engine) receive(m *pb.Message) {
 			}
 			return
 		}
+	case pb.MessageType_MsgHeartbeatResp, pb.MessageType_MsgAppResp:
+		e.probing = e.probing || m.GetType() == pb.MessageType_MsgHeartbeatResp || m.GetReject()
 	}
 	_ = e.raft.Step(m) // it refuses only answers from nodes that have left the group
 }
@@ -243,7 +249,10 @@ func (e *engine) handle(ready raft.Ready) {
 		case raft.LocalApplyThread:
 			e.applies.put(m)
 		default:
-			e.peers.send(m)
+			// An append that only tells of a commit would double the traffic. The next entry or heartbeat tells it too.
+			if m.GetType() != pb.MessageType_MsgApp || len(m.GetEntries()) > 0 || e.probing {
+				e.peers.send(m)
+			}
 		}
 	}
 }

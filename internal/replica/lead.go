@@ -22,8 +22,6 @@ type leadership struct {
 	// deadline is the tick at which a closing node gives up on handing over.
 	deadline     int
 	serviceEnded bool
-	// campaignAt is the tick at which to stand, if the leader is still missing.
-	campaignAt int
 }
 
 // checkLead starts the service when this node may lead, and ends the run when it no longer does.
@@ -104,14 +102,15 @@ func (e *engine) stepDown() {
 func (e *engine) onTick() {
 	e.ticks++
 	status := e.raft.BasicStatus()
+	if status.Lead != raft.None {
+		e.ledAt = e.ticks
+	}
 	switch {
 	case e.deadline != 0 && e.ticks >= e.deadline:
 		e.end(errClosing)
 	case status.RaftState != raft.StateLeader:
 		e.machine.wanted.Store(0)
-		if e.ticks == e.campaignAt && status.Lead == raft.None {
-			_ = e.raft.Campaign() // it has no failure to report
-		}
+		e.maybeCampaign()
 	case e.deadline != 0:
 		if e.serviceEnded && status.LeadTransferee == raft.None {
 			e.handOver()
@@ -165,24 +164,6 @@ func (e *engine) watchFollowers() {
 	for _, id := range copying {
 		if e.ticks%(electionTicks/3) == 0 && e.peers.heardLately(id) && !e.images.isOpenFor(id) {
 			e.raft.ReportSnapshot(id, raft.SnapshotFinish)
-		}
-	}
-}
-
-// onPeerGone starts an election early when the leader's connection closes, as
-// it does when its process dies. If the leader lives, the others ignore the attempt.
-func (e *engine) onPeerGone(id nodeID) {
-	if e.raft.BasicStatus().Lead != id {
-		return
-	}
-	_ = e.raft.ForgetLeader() // it has no failure to report
-	// Taking turns avoids a split vote.
-	const turn = 3
-	_, members, _ := e.machine.storage.state()
-	e.campaignAt = e.ticks + 2
-	for _, voter := range members.Voters {
-		if voter != id && voter < e.id.ID {
-			e.campaignAt += turn
 		}
 	}
 }

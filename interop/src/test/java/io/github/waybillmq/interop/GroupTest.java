@@ -12,6 +12,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import com.ibm.mq.MQException;
 import com.ibm.mq.constants.CMQC;
+import com.ibm.mq.jakarta.jms.MQConnectionFactory;
 import jakarta.jms.Connection;
 import jakarta.jms.JMSException;
 import jakarta.jms.MessageConsumer;
@@ -19,6 +20,7 @@ import jakarta.jms.Queue;
 import jakarta.jms.Session;
 import jakarta.jms.XAConnection;
 import jakarta.jms.XASession;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.FutureTask;
 import javax.transaction.xa.XAResource;
@@ -26,8 +28,11 @@ import javax.transaction.xa.Xid;
 import org.apache.activemq.ActiveMQConnectionFactory;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What the next leader knows, and what the tools say. {@link GroupFaultTest} picks its moments at random. */
 @Execution(ExecutionMode.SAME_THREAD) // Each test runs three servers.
@@ -83,6 +88,38 @@ class GroupTest extends JmsTest {
         Session session = session(connection, AUTO_ACKNOWLEDGE);
         session.createDurableSubscriber(session.createTopic("NEWS"), "news");
         return connection;
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void ibmsClientPassesStandbysAndOutlastsLostQuorum(boolean secured, @TempDir Path keys) throws Exception {
+        MQConnectionFactory factory = (MQConnectionFactory) group.factory(Client.IBM);
+        if (secured) {
+            Certificates certificates = new Certificates(keys);
+            server.mqsc("ALTER QMGR SSLKEYR('" + keys + "')",
+                    "DEFINE CHANNEL(TLS) CHLTYPE(SVRCONN) SSLCIPH(ANY_TLS13) SSLCAUTH(OPTIONAL)");
+            factory.setChannel("TLS");
+            factory.setSSLCipherSuite("*TLS13");
+            factory.setSSLSocketFactory(certificates.context(null).getSocketFactory());
+        }
+        Waybill first = server;
+        failOver();
+        group.heal();
+        server = group.awaitWhole(); // The first address is now a standby's.
+        Session session = session(connect(factory), AUTO_ACKNOWLEDGE);
+        var producer = session.createProducer(queue);
+
+        for (Waybill node : group.nodes()) {
+            if (node != first) {
+                node.kill();
+            }
+        }
+        MQConnectionFactory once = Client.ibmFactory(first);
+        assertThrows(JMSException.class, once::createConnection); // So the other has been turned away too.
+        group.heal();
+        producer.send(session.createTextMessage("after"));
+        server = group.awaitWhole();
+        expectOnly(queue, "after");
     }
 
     @Test
