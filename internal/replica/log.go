@@ -14,6 +14,8 @@ const (
 	inFlight = 2
 	// lazyDelay bounds how long a record that nobody waits for stays unproposed.
 	lazyDelay = 5 * time.Millisecond
+	// rideDelay bounds how long a Flush waits to share the entry of an urgent record.
+	rideDelay = time.Millisecond
 
 	entryBytes          = 512 << 10 // a fuller entry goes without waiting its turn
 	maxUncommittedBytes = 16 << 20
@@ -29,12 +31,16 @@ type leaderLog struct {
 	progress *sync.Cond // signalled when uncommitted falls
 	open     proposal
 	due      bool // someone waits for the open proposal, or its time is up
-	lazy     *time.Timer
-	lazySet  bool
+	// The timer is left to fire and then set again, which keeps timer work off a busy log's path.
+	timer    *time.Timer
+	alarm    time.Time  // when it fires; zero if it is not set
 	proposed []proposal // oldest first
 	// uncommitted counts the bytes of all proposals.
 	uncommitted int
 	refusal     error
+	// urgent counts the urgent records, and busy says that one came during the last Flush.
+	urgent uint64
+	busy   bool
 
 	ended chan struct{}
 	cause error // set before ended closes
@@ -43,6 +49,8 @@ type leaderLog struct {
 type proposal struct {
 	data    []byte
 	waiting []waiter
+	// deadline is when it becomes due without an urgent record.
+	deadline time.Time
 }
 
 type waiter struct {
@@ -53,13 +61,32 @@ type waiter struct {
 func newLeaderLog(j *journal.Journal, wake chan<- struct{}) *leaderLog {
 	l := &leaderLog{Journal: j, wake: wake, ended: make(chan struct{})}
 	l.progress = sync.NewCond(&l.mu)
-	l.lazy = time.AfterFunc(lazyDelay, func() {
-		l.mu.Lock()
-		defer l.mu.Unlock()
-		l.lazySet = false
-		l.hurry()
-	})
+	l.timer = time.AfterFunc(lazyDelay, l.onAlarm)
 	return l
+}
+
+func (l *leaderLog) onAlarm() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.alarm = time.Time{}
+	switch deadline := l.open.deadline; {
+	case deadline.IsZero():
+	case time.Now().Before(deadline):
+		l.hurryBy(deadline)
+	default:
+		l.hurry()
+	}
+}
+
+// hurryBy is called with mu held.
+func (l *leaderLog) hurryBy(deadline time.Time) {
+	if l.open.deadline.IsZero() || deadline.Before(l.open.deadline) {
+		l.open.deadline = deadline
+	}
+	if l.alarm.IsZero() || deadline.Before(l.alarm) {
+		l.alarm = deadline
+		l.timer.Reset(time.Until(deadline))
+	}
 }
 
 // hurry is called with mu held.
@@ -96,11 +123,13 @@ func (l *leaderLog) add(encode func([]byte) []byte, record journal.Record, urgen
 	if record != nil {
 		l.open.waiting = append(l.open.waiting, waiter{record, uint32(start), uint32(size)})
 	}
+	if urgency == journal.Urgent {
+		l.urgent++
+	}
 	if urgency == journal.Urgent || len(l.open.data) >= entryBytes {
 		l.hurry()
-	} else if !l.lazySet {
-		l.lazySet = true
-		l.lazy.Reset(lazyDelay)
+	} else if l.open.deadline.IsZero() {
+		l.hurryBy(time.Now().Add(lazyDelay))
 	}
 	return nil
 }
@@ -143,7 +172,7 @@ func (l *leaderLog) end(cause error) {
 	l.refusal, l.cause = cmp.Or(l.refusal, cause), cause
 	unknown := append(l.proposed, l.open)
 	l.proposed, l.open = nil, proposal{}
-	l.lazy.Stop()
+	l.timer.Stop()
 	l.progress.Broadcast()
 	l.mu.Unlock()
 
@@ -159,7 +188,26 @@ func (l *leaderLog) Sync() error { return journal.AwaitBarrier(l.Append) }
 
 // Flush waits for a majority. So the next leader knows what was sent, and a
 // leader that is cut off delivers nothing more.
-func (l *leaderLog) Flush() error { return l.Sync() }
+//
+// An entry costs a sync on every node. While senders are busy, one of theirs is
+// about to go anyway, so Flush waits for that and has none of its own.
+func (l *leaderLog) Flush() error {
+	var before uint64
+	err := journal.AwaitBarrier(func(barrier journal.Record, _ journal.Urgency) {
+		l.Append(barrier, journal.Lazy)
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		if before = l.urgent; l.busy {
+			l.hurryBy(time.Now().Add(rideDelay))
+		} else {
+			l.hurry()
+		}
+	})
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.busy = l.urgent != before
+	return err
+}
 
 func (l *leaderLog) Throttle() {
 	l.mu.Lock()
