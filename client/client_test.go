@@ -24,13 +24,13 @@ const queue = "DEV.QUEUE.1"
 
 // fixture is an embedded queue manager.
 type fixture struct {
-	*testing.T
+	testing.TB
 	ctx    context.Context
 	server *waybill.Server
 	home   string
 }
 
-func start(t *testing.T) fixture {
+func start(t testing.TB) fixture {
 	home := t.TempDir()
 	server := must(waybill.Start(waybill.Config{Home: home}))
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)

@@ -23,16 +23,21 @@ type ConsumerOptions struct {
 	Durable string
 	// Shared lets several consumers divide a durable subscription among them.
 	Shared bool
+	// NoReadAhead has no message sent before a get asks for it, which costs a
+	// round trip each. Priorities and expiry then hold up to that moment.
+	NoReadAhead bool
 }
 
 // Consumer gets messages from one queue or subscription.
 type Consumer struct {
-	conn         *Conn
-	queue        mqwire.Handle
+	conn        *Conn
+	destination message.Destination
+	options     ConsumerOptions
+	op          string
+
+	// The connection's turn guards the rest.
+	stream       *stream       // nil once closed
 	subscription mqwire.Handle // NoHandle for a queue
-	destination  message.Destination
-	browse       bool
-	op           string
 }
 
 // Consumer opens a queue, or subscribes to a topic, whose wildcards are + and #.
@@ -41,20 +46,38 @@ func (c *Conn) Consumer(ctx context.Context, destination string, options Consume
 	if err == nil {
 		err = options.check(d)
 	}
-	consumer := &Consumer{conn: c, subscription: mqwire.NoHandle, destination: d, browse: options.Browse, op: "get from " + destination}
-	switch {
-	case err != nil:
-	case d.IsTopic():
-		err = consumer.subscribe(ctx, options)
-	default:
-		open := &mqwire.Open{Object: objectFor(d), Options: options.access()}
-		open.Object.Selector.Text = options.Selector
-		consumer.queue, err = c.open(ctx, open)
+	r := &Consumer{conn: c, destination: d, options: options, op: "get from " + destination}
+	if err == nil {
+		err = c.withLink(ctx, func(l *link) error { return r.open(ctx, l) })
 	}
 	if err != nil {
 		return nil, during("open "+destination, err)
 	}
-	return consumer, nil
+	return r, nil
+}
+
+func (r *Consumer) open(ctx context.Context, l *link) error {
+	if r.destination.IsTopic() {
+		return r.subscribe(ctx, l)
+	}
+	open := &mqwire.Open{Object: objectFor(r.destination), Options: r.options.access()}
+	open.Object.Selector.Text = r.options.Selector
+	queue, err := l.open(ctx, open)
+	if err == nil {
+		r.attach(l, queue, mqwire.NoHandle)
+	}
+	return err
+}
+
+func (r *Consumer) attach(l *link, queue, subscription mqwire.Handle) {
+	r.stream, r.subscription = &stream{link: l, handle: queue, onDemand: r.options.Browse || r.options.NoReadAhead}, subscription
+	switch {
+	case r.options.Browse:
+		r.stream.flags = mqwire.FlowBrowse
+	case !r.conn.cfg.Mode.automatic():
+		r.stream.flags = mqwire.FlowSyncpoint
+	}
+	r.stream.restart()
 }
 
 func (o *ConsumerOptions) check(d message.Destination) error {
@@ -79,7 +102,8 @@ func (o *ConsumerOptions) access() mqwire.OpenOptions {
 	}
 }
 
-func (r *Consumer) subscribe(ctx context.Context, options ConsumerOptions) error {
+func (r *Consumer) subscribe(ctx context.Context, l *link) error {
+	options := &r.options
 	body := &mqwire.SPISubscribe{Flags: mqwire.SubReplace, QueueOptions: mqwire.OpenInputShared}
 	asked := &body.Subscription
 	asked.Options = mqwire.SubCreate | mqwire.SubManaged | mqwire.SubWildcardTopic | mqwire.SubFailIfQuiescing
@@ -91,10 +115,10 @@ func (r *Consumer) subscribe(ctx context.Context, options ConsumerOptions) error
 		body.Flags |= mqwire.SubShared
 	}
 	subscribed := mqiCall(mqwire.TypeSPI, 0, &mqwire.SPI{Verb: mqwire.VerbSubscribe}, body)
-	if err := r.conn.link.do(ctx, subscribed); err != nil {
+	if err := l.do(ctx, subscribed); err != nil {
 		return err
 	}
-	r.queue, r.subscription = subscribed.head.Handle, body.Handle
+	r.attach(l, subscribed.head.Handle, body.Handle)
 	return nil
 }
 
@@ -104,12 +128,13 @@ func (c *Conn) Unsubscribe(ctx context.Context, name string) error {
 	body.Subscription.Options = mqwire.SubResume | mqwire.SubDurable | mqwire.SubManaged
 	body.Subscription.Name.Text = name
 	resumed := mqiCall(mqwire.TypeSubscribe, 0, body)
-	err := c.link.do(ctx, resumed)
-	if err == nil {
+	return during("unsubscribe "+name, c.withLink(ctx, func(l *link) error {
+		if err := l.do(ctx, resumed); err != nil {
+			return err
+		}
 		ctx := context.WithoutCancel(ctx) // or the subscription would stay in use
-		err = cmp.Or(c.closeHandle(ctx, resumed.head.Handle, 0), c.closeHandle(ctx, body.Handle, mqwire.CloseRemoveSub))
-	}
-	return during("unsubscribe "+name, err)
+		return cmp.Or(l.closeHandle(ctx, resumed.head.Handle, 0), l.closeHandle(ctx, body.Handle, mqwire.CloseRemoveSub))
+	}))
 }
 
 // TemporaryQueue creates a queue that lasts until its consumer is closed. Name
@@ -119,32 +144,55 @@ func (c *Conn) TemporaryQueue(ctx context.Context) (*Consumer, error) {
 		Object:  mqwire.Object{Type: mqwire.ObjectQueue, Name: object.DefaultModelQueue, DynamicName: "AMQ.*"},
 		Options: mqwire.OpenInputExclusive,
 	}
-	h, err := c.open(ctx, open)
+	r := &Consumer{conn: c}
+	err := c.withLink(ctx, func(l *link) error {
+		queue, err := l.open(ctx, open)
+		r.attach(l, queue, mqwire.NoHandle)
+		return err
+	})
 	if err != nil {
 		return nil, during("create a temporary queue", err)
 	}
-	d := message.Destination{Kind: message.TemporaryQueue, Name: open.Object.Name, QMgr: c.qmgr}
-	return &Consumer{conn: c, queue: h, subscription: mqwire.NoHandle, destination: d, op: "get from " + d.Name}, nil
+	r.destination = message.Destination{Kind: message.TemporaryQueue, Name: open.Object.Name, QMgr: c.QMgr()}
+	r.op = "get from " + open.Object.Name
+	return r, nil
 }
 
 // Destination returns the queue or topic.
 func (r *Consumer) Destination() message.Destination { return r.destination }
 
 // Close ends the consumer, and its subscription unless that is durable. What it
-// got stays in the connection's unit of work. If ctx has ended, the consumer
-// stays open and Close can be called again.
+// got stays in the connection's unit of work, and what was only sent ahead goes
+// back. If ctx has ended, the consumer stays open and Close can be called again.
 func (r *Consumer) Close(ctx context.Context) error {
 	return during("close "+r.destination.URI(), r.conn.inTurn(func() error {
-		if r.subscription != mqwire.NoHandle {
-			if err := r.conn.closeHandle(ctx, r.subscription, 0); err != nil {
-				return err
-			}
-			r.subscription = mqwire.NoHandle
+		s := r.stream
+		if s == nil {
+			return errConsumerClosed
 		}
-		err := r.conn.closeHandle(ctx, r.queue, 0)
+		l := s.link
+		l.mu.Lock()
+		if !s.idle() && !r.options.Browse {
+			s.restart()
+		}
+		l.mu.Unlock()
+		var err error
+		if r.subscription != mqwire.NoHandle {
+			if err = l.closeHandle(ctx, r.subscription, 0); err == nil {
+				r.subscription = mqwire.NoHandle
+			}
+		}
 		if err == nil {
-			r.queue = mqwire.NoHandle
+			err = l.closeHandle(ctx, s.handle, 0)
+		}
+		if err = r.conn.unlessGone(err); err == nil {
+			l.mu.Lock()
+			delete(l.streams, s.handle)
+			l.mu.Unlock()
+			r.stream = nil
 		}
 		return err
 	}))
 }
+
+var errConsumerClosed = failuref(object.ObjectHandleError, "the consumer is closed")

@@ -26,19 +26,19 @@ func objectFor(d message.Destination) mqwire.Object {
 	return mqwire.Object{Type: mqwire.ObjectQueue, Name: d.Name, QMgr: d.QMgr}
 }
 
-func (c *Conn) open(ctx context.Context, open *mqwire.Open) (mqwire.Handle, error) {
+func (l *link) open(ctx context.Context, open *mqwire.Open) (mqwire.Handle, error) {
 	open.Options |= mqwire.OpenFailIfQuiescing
 	opened := mqiCall(mqwire.TypeOpen, 0, open)
-	if err := c.link.do(ctx, opened); err != nil {
+	if err := l.do(ctx, opened); err != nil {
 		return mqwire.NoHandle, err
 	}
 	return opened.head.Handle, nil
 }
 
-func (c *Conn) closeHandle(ctx context.Context, h mqwire.Handle, options mqwire.CloseOptions) error {
+func (l *link) closeHandle(ctx context.Context, h mqwire.Handle, options mqwire.CloseOptions) error {
 	closing := mqiCall(mqwire.TypeClose, h, &options)
 	closing.answer = &closing.head
-	return c.link.do(ctx, closing)
+	return l.do(ctx, closing)
 }
 
 // overrides are the options of a destination URI, which outrank the connection

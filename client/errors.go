@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/waybillmq/waybill/internal/object"
+	"github.com/waybillmq/waybill/message"
 )
 
 // Reason is an MQ reason code. It is an error too, so that
@@ -92,4 +93,31 @@ func (e BatchError) Unwrap() (failed []error) {
 		}
 	}
 	return failed
+}
+
+// Refusal is a put that failed after Put had returned.
+type Refusal struct {
+	ID     message.ID
+	Reason Reason
+}
+
+// LateError lists earlier non-persistent puts that failed. A Put that returns it
+// has not sent its own message. It matches no Reason, so that it cannot pass for
+// the failure of that one message.
+type LateError []Refusal
+
+func (e LateError) Error() string {
+	return fmt.Sprintf("%d earlier puts failed, the first with: %v", len(e), e[0].Reason)
+}
+
+func lateError(refused []Refusal) error {
+	if len(refused) == 0 {
+		return nil
+	}
+	return LateError(refused)
+}
+
+// doomed is the failure of a transaction in which puts were refused.
+func doomed(refused []Refusal) error {
+	return failuref(object.BackedOut, "%d of its puts failed, the first with: %w", len(refused), refused[0].Reason)
 }

@@ -3,18 +3,12 @@ package client
 import (
 	"cmp"
 	"context"
-	"errors"
+	"time"
 
 	"github.com/waybillmq/waybill/internal/mqwire"
 	"github.com/waybillmq/waybill/internal/object"
 	"github.com/waybillmq/waybill/message"
 )
-
-// dupsOKBatch is the most messages that DupsOK leaves unacknowledged.
-const dupsOKBatch = 100
-
-// everyGet holds the options that all gets share.
-const everyGet = mqwire.GetPropertiesInRFH2 | mqwire.GetFailIfQuiescing
 
 // Delivery is a message that a consumer got.
 type Delivery struct {
@@ -42,178 +36,123 @@ func (r *Consumer) Get(ctx context.Context) (*Delivery, error) { return r.GetMat
 
 // GetMatch is like Get, for the next message that matches.
 func (r *Consumer) GetMatch(ctx context.Context, match Match) (*Delivery, error) {
-	return r.get(ctx, match, true)
+	return r.getOne(ctx, request{match: match, wait: true})
 }
 
 // TryGet is like GetMatch, but fails with NoMessageAvailable in place of waiting.
 func (r *Consumer) TryGet(ctx context.Context, match Match) (*Delivery, error) {
-	return r.get(ctx, match, false)
+	return r.getOne(ctx, request{match: match})
 }
 
-func (r *Consumer) get(ctx context.Context, match Match, wait bool) (d *Delivery, err error) {
-	c := r.conn
-	err = c.inTurn(func() error {
-		switch {
-		case r.browse:
-			d, err = r.fetch(ctx, match, mqwire.GetBrowseNext, wait)
-		case c.mode == DupsOK:
-			d, err = r.fetchLazily(ctx, match, wait)
-		case c.mode != AutoAck:
-			d, err = r.fetch(ctx, match, mqwire.GetSyncpoint, wait)
-		default:
-			// A persistent message is acknowledged only once it is here. If that
-			// fails it may come again, and to withhold it might be to lose it.
-			if d, err = r.fetch(ctx, match, mqwire.GetSyncpointIfPersistent, wait); err == nil && d.Persistence == message.Persistent {
-				defer c.link.breakIfStuck(ctx)()
-				_ = c.settle(context.WithoutCancel(ctx), mqwire.TypeCommit)
-			}
-		}
+// GetBatch waits for a message like Get, and returns it with those that are ready
+// behind it, up to limit in all.
+func (r *Consumer) GetBatch(ctx context.Context, limit int) (batch []*Delivery, err error) {
+	if limit < 1 {
+		return nil, during(r.op, failuref(object.OptionsError, "a batch needs room for a message, and the limit is %d", limit))
+	}
+	err = r.conn.inTurn(func() error {
+		batch, err = r.get(ctx, nil, request{limit: limit, wait: true, fate: r.fate()})
 		return err
 	})
-	return d, during(r.op, err)
+	return batch, during(r.op, err)
 }
 
-// fetchLazily acknowledges earlier messages if there are many, or none follows.
-func (r *Consumer) fetchLazily(ctx context.Context, match Match, wait bool) (*Delivery, error) {
-	c := r.conn
-	if c.unacknowledged > 0 && c.unacknowledged < dupsOKBatch {
-		if d, err := r.fetch(ctx, match, mqwire.GetSyncpoint, false); !errors.Is(err, NoMessageAvailable) {
-			return d, err
-		}
+// request describes one get.
+type request struct {
+	match Match
+	limit int
+	wait  bool
+	fate  fate
+}
+
+func (r *Consumer) fate() fate {
+	if r.options.Browse || r.conn.cfg.Mode.automatic() {
+		return acknowledged
 	}
-	if c.unacknowledged > 0 {
-		if err := c.settle(ctx, mqwire.TypeCommit); err != nil {
+	return held
+}
+
+func (r *Consumer) getOne(ctx context.Context, asked request) (*Delivery, error) {
+	var room [1]*Delivery
+	asked.limit, asked.fate = 1, r.fate()
+	err := r.conn.inTurn(func() error {
+		_, err := r.get(ctx, room[:0], asked)
+		return err
+	})
+	return room[0], during(r.op, err)
+}
+
+// get needs the turn. It carries on over a reconnection, unless that has cost something.
+func (r *Consumer) get(ctx context.Context, room []*Delivery, asked request) (batch []*Delivery, err error) {
+	if r.stream == nil {
+		return nil, errConsumerClosed
+	}
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	for {
+		l, err := r.conn.current(ctx)
+		if err != nil {
 			return nil, err
 		}
+		if r.conn.workLost.Load() {
+			return nil, errWorkLost
+		}
+		if l != r.stream.link {
+			err = r.reopen(ctx, l)
+		}
+		if err == nil {
+			batch, err = r.stream.get(ctx, room, asked)
+		}
+		if err == nil || !l.isBroken() || !r.conn.reconnects() {
+			return batch, err
+		}
 	}
-	return r.fetch(ctx, match, mqwire.GetSyncpoint, wait)
 }
 
 // Consume calls handle with each message until ctx ends or something fails.
-// Whatever the Mode, it commits when handle returns nil. When handle fails or
+// Whatever the Mode, a message is acknowledged only after handle has returned
+// nil; in ClientAck and Transacted mode that is a commit. When handle fails or
 // panics it rolls back, and passes that on. In Transacted mode, what handle puts
 // on the same connection shares the message's fate.
 func (r *Consumer) Consume(ctx context.Context, handle func(*Delivery) error) error {
-	return r.conn.consumeInTurn(r.op, func() error {
-		for {
-			d, err := r.fetch(ctx, Match{}, r.heldOptions(), true)
-			if err != nil {
-				return during(r.op, err)
-			}
-			if err := r.conn.process(ctx, d, handle); err != nil {
-				return err
-			}
-		}
-	})
-}
-
-// heldOptions are for a get that takes nothing for good until a commit.
-func (r *Consumer) heldOptions() mqwire.GetOptions {
-	if r.browse {
-		return mqwire.GetBrowseNext
+	if !r.conn.turn.TryLock() {
+		return during(r.op, errInProgress)
 	}
-	return mqwire.GetSyncpoint
+	defer r.conn.turn.Unlock()
+	asked := request{limit: 1, wait: true, fate: held}
+	if r.conn.cfg.Mode.automatic() {
+		asked.fate = handled
+	}
+	var room [1]*Delivery
+	for {
+		if _, err := r.get(ctx, room[:0], asked); err != nil {
+			return during(r.op, err)
+		}
+		if err := r.process(ctx, room[0], handle); err != nil {
+			return err
+		}
+	}
 }
 
-// consumeInTurn leaves the errors of work as they are, since they may be the application's.
-func (c *Conn) consumeInTurn(op string, work func() error) (err error) {
-	refused := c.inTurn(func() error {
-		err = work()
-		return nil
-	})
-	return cmp.Or(during(op, refused), err)
-}
-
-func (c *Conn) process(ctx context.Context, d *Delivery, handle func(*Delivery) error) (err error) {
-	how := mqwire.TypeBackout
+func (r *Consumer) process(ctx context.Context, d *Delivery, handle func(*Delivery) error) (err error) {
+	c, how := r.conn, mqwire.TypeBackout
 	defer func() {
-		defer c.link.breakIfStuck(ctx)()
-		err = cmp.Or(err, during("acknowledge", c.settle(context.WithoutCancel(ctx), how)))
+		if c.cfg.Mode.automatic() {
+			if how == mqwire.TypeCommit {
+				r.stream.settle(acknowledged)
+				return
+			}
+			r.stream.settle(held)
+		}
+		// The message has been handled, which the end of ctx must not undo.
+		lasting, cancel := context.WithCancel(context.WithoutCancel(ctx))
+		defer cancel()
+		defer context.AfterFunc(ctx, func() { time.AfterFunc(grace, cancel) })()
+		err = cmp.Or(err, during("acknowledge", c.settle(lasting, how)))
 	}()
 	if err = handle(d); err == nil {
 		how = mqwire.TypeCommit
 	}
 	return err
-}
-
-// fetch needs the turn.
-func (r *Consumer) fetch(ctx context.Context, match Match, options mqwire.GetOptions, wait bool) (*Delivery, error) {
-	if r.queue == mqwire.NoHandle {
-		return nil, failuref(object.ObjectHandleError, "the consumer is closed")
-	}
-	c := r.conn
-	request := &mqwire.Request{
-		Handle: r.queue, WantedBytes: 1, MaxLength: mqwire.Unlimited, GlobalIndex: c.globalIndex,
-		Options: options | everyGet,
-		Flags:   mqwire.ForGet | mqwire.NewSelection,
-		Selection: mqwire.Selection{
-			MDVersion: 2, Match: mqwire.MatchID | mqwire.MatchCorrelID | mqwire.MatchGroupID,
-			ID: match.ID, CorrelID: match.CorrelID, GroupID: match.GroupID,
-		},
-	}
-	ask := c.link.askOnce
-	if wait {
-		ask = c.link.await
-	}
-	pushed, err := ask(ctx, request)
-	if err != nil {
-		return nil, err
-	}
-	if c.globalIndex = pushed.GlobalIndex; pushed.Reason != object.None {
-		return nil, failure(pushed.Reason, nil)
-	}
-	return r.deliver(pushed.MD, pushed.Data, options), nil
-}
-
-func (r *Consumer) deliver(md message.MQMD, data mqwire.Data, options mqwire.GetOptions) *Delivery {
-	if options == mqwire.GetSyncpoint {
-		r.conn.unacknowledged++
-	}
-	d := &Delivery{message.Message{Descriptor: md.Descriptor, Body: data.Body}, md.BackoutCount}
-	d.Unpack()
-	return d
-}
-
-// await leaves a request standing until it is answered or ctx ends.
-func (l *link) await(ctx context.Context, request *mqwire.Request) (*mqwire.AsyncMessage, error) {
-	if err := l.send(ctx, &call{kind: mqwire.TypeRequest, parts: []mqwire.Part{request}}); err != nil {
-		return nil, err
-	}
-	select {
-	case pushed := <-l.pushed:
-		return pushed, nil
-	case <-l.broken:
-		return l.pushedOr(l.err)
-	case <-ctx.Done():
-	}
-	defer l.breakIfStuck(ctx)()
-	pushed, err := l.askOnce(context.Background(), request)
-	if errors.Is(err, NoMessageAvailable) {
-		err = ctx.Err()
-	}
-	return pushed, err
-}
-
-// askOnce replaces any standing request by one that lapses at once. Its answer
-// follows the message, if there is one.
-func (l *link) askOnce(ctx context.Context, request *mqwire.Request) (*mqwire.AsyncMessage, error) {
-	request.Flags |= mqwire.RequestAnswer | mqwire.RequestLapses
-	var note mqwire.Notification
-	err := l.do(ctx, &call{
-		kind: mqwire.TypeRequest, flags: mqwire.FlagConfirm, parts: []mqwire.Part{request},
-		answer: &note, done: make(chan struct{}),
-	})
-	if err == nil {
-		err = failure(cmp.Or(object.Reason(note.Value), object.NoMessageAvailable), nil)
-	}
-	return l.pushedOr(err)
-}
-
-func (l *link) pushedOr(err error) (*mqwire.AsyncMessage, error) {
-	select {
-	case pushed := <-l.pushed:
-		return pushed, nil
-	default:
-		return nil, err
-	}
 }

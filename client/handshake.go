@@ -36,26 +36,26 @@ func dialSocket(ctx context.Context, address string, config *tls.Config) (socket
 	return socket, nil
 }
 
-// handshake runs before the reading goroutine starts.
-func (c *Conn) handshake(cfg *Config) error {
-	if err := c.negotiate(cmp.Or(cfg.Channel, DefaultChannel)); err != nil {
+// handshake runs before anything else uses the link.
+func (l *link) handshake(cfg *Config) error {
+	if err := l.negotiate(cmp.Or(cfg.Channel, DefaultChannel)); err != nil {
 		return err
 	}
 	if cfg.User != "" || cfg.Password != "" {
 		credentials := &mqwire.Credentials{User: cfg.User, Password: cfg.Password}
-		if _, err := c.link.exchange(conversationHeader(mqwire.TypeCredentials, 0, mqwire.FlagConfirm), credentials); err != nil {
+		if _, err := l.exchange(conversationHeader(mqwire.TypeCredentials, 0, mqwire.FlagConfirm), credentials); err != nil {
 			return err
 		}
 	}
 	connect := mqiCall(mqwire.TypeConnect, 0, &mqwire.Connect{
 		QMgr: cfg.QMgr, ApplName: cmp.Or(cfg.Application, filepath.Base(os.Args[0])), ApplType: unixProgram,
 	})
-	reply, err := c.link.exchange(conversationHeader(connect.kind, 0, 0), connect.parts...)
+	reply, err := l.exchange(conversationHeader(connect.kind, 0, 0), connect.parts...)
 	if err != nil {
 		return err
 	}
 	if err := reply.Decode(connect.parts...); err != nil {
-		return c.link.fail(err)
+		return l.fail(err)
 	}
 	if connect.head.Completion == mqwire.Failed {
 		return failure(connect.head.Reason, nil)
@@ -63,7 +63,7 @@ func (c *Conn) handshake(cfg *Config) error {
 	return nil
 }
 
-func (c *Conn) negotiate(channel string) error {
+func (l *link) negotiate(channel string) error {
 	if len(channel) > object.MaxChannelNameLength {
 		return failuref(object.UnknownChannelName, "%q is longer than %d characters", channel, object.MaxChannelNameLength)
 	}
@@ -71,23 +71,26 @@ func (c *Conn) negotiate(channel string) error {
 		Level:        mqwire.Level,
 		Capabilities: mqwire.CanConvert | mqwire.CanSplit | mqwire.CanCallMQI | mqwire.CanSPI,
 		MaxSegment:   mqwire.MaxSegment, MaxMessage: object.LargestMessage,
-		Channel: channel, CCSID: uint16(message.UTF8), Conversations: 1,
+		Channel: channel, CCSID: uint16(message.UTF8), Conversations: 1, Product: mqwire.StreamProduct,
 	}
 	header := mqwire.Header{Scope: mqwire.Unshared, Type: mqwire.TypeInitialData, Flags: mqwire.FlagWhole | mqwire.FlagConfirm}
 	for range maxRounds {
-		reply, err := c.link.exchange(header, &terms)
+		reply, err := l.exchange(header, &terms)
 		if err != nil {
 			return err
 		}
 		if err := reply.Decode(&terms); err != nil {
-			return c.link.fail(err)
+			return l.fail(err)
 		}
 		if terms.Conversations < 1 || terms.MaxSegment < mqwire.MinSegment {
 			return failuref(object.ChannelConfigError, "channel %s needs SHARECNV of 1 or more", channel)
 		}
+		if terms.Product != mqwire.StreamProduct {
+			return failuref(object.ChannelConfigError, "the queue manager is %q, and this client needs Waybill", terms.Product)
+		}
 		if reply.Flags&mqwire.FlagError == 0 {
-			c.qmgr, c.maxMessage = terms.QMgr, int(terms.MaxMessage)
-			c.link.in.MaxMessage, c.link.out.MaxSegment = c.maxMessage, int(terms.MaxSegment&^3)
+			l.qmgr, l.maxMessage = terms.QMgr, int(terms.MaxMessage)
+			l.in.MaxMessage, l.out.MaxSegment = l.maxMessage, int(terms.MaxSegment&^3)
 			return nil
 		}
 		terms.Objections, terms.Refused = 0, 0
@@ -98,8 +101,8 @@ func (c *Conn) negotiate(channel string) error {
 
 func (l *link) exchange(header mqwire.Header, parts ...mqwire.Part) (*mqwire.Segment, error) {
 	l.out.Send(header, parts...)
-	if err := l.out.Flush(); err != nil {
-		return nil, l.fail(err)
+	if err := l.flush(); err != nil {
+		return nil, err
 	}
 	reply, err := l.in.Read()
 	if err != nil {

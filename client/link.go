@@ -2,137 +2,246 @@ package client
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/waybillmq/waybill/internal/mqwire"
 	"github.com/waybillmq/waybill/internal/object"
 )
 
-// grace is how long the queue manager has to wind up a call whose context has
-// ended. After that the connection is broken, since its state is unknown.
-const grace = 5 * time.Second
+const (
+	// grace is how long the queue manager has to wind up a call whose context has
+	// ended. After that the connection is broken, since its state is unknown.
+	grace = 5 * time.Second
+	// gatherTime is how long after one write a put that needs no answer waits for company.
+	gatherTime = 200 * time.Microsecond
+)
 
-// link is a socket on which any number of calls may be under way.
+// link is a socket on which any number of calls may be under way. It has no
+// goroutine between the callers and the network: each writes for itself, and one
+// of those that wait reads for all.
 type link struct {
-	socket net.Conn
-	in     *mqwire.Reader // only the reading goroutine uses it, once that has started
+	socket     net.Conn
+	qmgr       string
+	maxMessage int
+	// heard is set by each sign of the queue manager's life.
+	heard atomic.Bool
 
-	writing chan struct{} // a lock that can be given up on; it guards out
-	out     *mqwire.Writer
+	writing chan struct{} // a lock that can be given up on; it is taken before mu
+	sending
 
-	mu          sync.Mutex
+	mu sync.Mutex
+	// changed announces that something was read, or that waiting should end.
+	changed sync.Cond
+	receiving
 	pending     map[uint32]*call
 	lastRequest uint32
+	// streams holds those in use. Whatever comes for another is stale.
+	streams map[mqwire.Handle]*stream
+	// uncommitted and unconfirmed say that a break would lose a unit of work, or puts outside one.
+	uncommitted, unconfirmed bool
+	// refused holds the puts that failed after they had returned, until a call reports them.
+	refused []Refusal
+	closing bool
+	err     error
+	broken  chan struct{} // closed once err is set
+}
 
-	// pushed has room for the answer to the one get that may be under way.
-	pushed chan *mqwire.AsyncMessage
-
-	breakOnce sync.Once
-	broken    chan struct{}
-	err       error // set before broken closes
-	workers   sync.WaitGroup
+// sending is what the writing lock guards.
+type sending struct {
+	out      *mqwire.Writer
+	writeCtx context.Context // the holder's
+	flushed  time.Time
+	flusher  *time.Timer
+	// gathering, which can be read without the lock, says that flusher will run.
+	gathering atomic.Bool
+	// finished says that the disconnect has been sent.
+	finished bool
+	flows    []mqwire.Flow // scratch
+	put      outgoing      // scratch
 }
 
 // A call is a question, and then its answer, which is decoded into the same parts.
 type call struct {
 	kind  mqwire.Type
-	flags mqwire.Flags
 	head  mqwire.Call // the first of parts, in an MQI call
 	parts []mqwire.Part
 	// answer, if set, is what the reply is decoded into in place of parts.
 	answer mqwire.Part
-	// done is nil for a segment that has no answer. Until it is closed, the
-	// reading goroutine may write to the parts.
-	done chan struct{}
+	// collects has the answer take the link's refused puts along.
+	collects bool
+	refused  []Refusal
+	done     bool
 }
 
 func mqiCall(kind mqwire.Type, h mqwire.Handle, body ...mqwire.Part) *call {
-	c := &call{kind: kind, head: mqwire.Call{Handle: h}, done: make(chan struct{})}
+	c := &call{kind: kind, head: mqwire.Call{Handle: h}}
 	c.parts = append([]mqwire.Part{&c.head}, body...)
 	return c
 }
 
 func newLink(socket net.Conn) *link {
-	return &link{
-		socket: socket, in: mqwire.NewReader(socket), out: mqwire.NewWriter(socket),
-		writing: make(chan struct{}, 1), pushed: make(chan *mqwire.AsyncMessage, 1), broken: make(chan struct{}),
-		pending: map[uint32]*call{},
+	l := &link{
+		socket: socket, writing: make(chan struct{}, 1), broken: make(chan struct{}),
+		pending: map[uint32]*call{}, streams: map[mqwire.Handle]*stream{},
 	}
+	l.in, l.out, l.writeCtx, l.changed.L = mqwire.NewReader(l), mqwire.NewWriter(l), context.Background(), &l.mu
+	l.flusher, l.patroller = stoppedTimer(l.flushGathered), stoppedTimer(l.patrol)
+	return l
+}
+
+func stoppedTimer(run func()) *time.Timer {
+	timer := time.AfterFunc(time.Hour, run)
+	timer.Stop()
+	return timer
 }
 
 func conversationHeader(kind mqwire.Type, request uint32, flags mqwire.Flags) mqwire.Header {
 	return mqwire.Header{Scope: mqwire.Conversation, Conversation: 1, Request: request, Type: kind, Flags: flags | mqwire.FlagWhole}
 }
 
-// abort breaks the connection, which backs out its unit of work.
-func (l *link) abort(cause error) {
-	l.breakOnce.Do(func() {
-		l.err = failure(object.ConnectionBroken, cause)
-		l.socket.Close()
-		close(l.broken)
-	})
-}
-
-// fail aborts, and returns the first failure.
+// fail breaks the connection, which backs out its unit of work, and returns the first failure.
 func (l *link) fail(cause error) error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
 	l.abort(cause)
 	return l.err
 }
 
-// send writes the calls together.
-func (l *link) send(ctx context.Context, calls ...*call) error {
-	return l.write(ctx, func() {
-		for _, c := range calls {
-			l.out.Send(conversationHeader(c.kind, l.register(c), c.flags), c.parts...)
-		}
-	})
+// abort is fail for a caller that holds mu.
+func (l *link) abort(cause error) {
+	if l.err == nil {
+		l.err = failure(object.ConnectionBroken, cause)
+		_ = l.socket.SetDeadline(longAgo) // or TLS could wait to say goodbye
+		l.socket.Close()
+		close(l.broken)
+		l.changed.Broadcast()
+	}
 }
 
-func (l *link) write(ctx context.Context, gather func()) error {
+// clear resets one of the flags that mu guards.
+func (l *link) clear(flag *bool) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	*flag = false
+}
+
+func (l *link) isBroken() bool {
+	select {
+	case <-l.broken:
+		return true
+	default:
+		return false
+	}
+}
+
+var (
+	errClosed = failure(object.ConnectionBroken, net.ErrClosed)
+	errSilent = errors.New("the queue manager does not respond")
+)
+
+// lock takes the writing lock.
+func (l *link) lock(ctx context.Context) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
+	if !l.tryLock() {
+		select {
+		case l.writing <- struct{}{}:
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+	if l.writeCtx = ctx; l.finished {
+		l.unlock()
+		return errClosed
+	}
+	return nil
+}
+
+func (l *link) tryLock() bool {
 	select {
 	case l.writing <- struct{}{}:
-		defer func() { <-l.writing }()
-	case <-ctx.Done():
-		return ctx.Err()
+		return true
+	default:
+		return false
 	}
-	defer l.breakIfStuck(ctx)()
+}
+
+func (l *link) unlock() {
+	l.writeCtx = context.Background()
+	<-l.writing
+}
+
+// write sends what the consumers have to report and then what gather adds, together.
+func (l *link) write(ctx context.Context, gather func()) error {
+	if err := l.lock(ctx); err != nil {
+		return err
+	}
+	defer l.unlock()
+	l.report()
 	gather()
+	return l.flush()
+}
+
+func nothingMore() {}
+
+// flush needs the writing lock.
+func (l *link) flush() error {
 	if err := l.out.Flush(); err != nil {
 		return l.fail(err)
 	}
 	return nil
 }
 
-// breakIfStuck breaks the connection unless finished is called within the grace
-// that follows the end of ctx.
-func (l *link) breakIfStuck(ctx context.Context) (finished func()) {
-	if ctx.Done() == nil {
-		return func() {}
+// flushSoon writes at once on a quiet link, and lets a burst share its writes. It needs the writing lock.
+func (l *link) flushSoon(now time.Time) error {
+	if now.Sub(l.flushed) > gatherTime {
+		return l.flush()
 	}
-	done := make(chan struct{})
-	stop := context.AfterFunc(ctx, func() {
-		select {
-		case <-done:
-		case <-time.After(grace):
-			l.abort(fmt.Errorf("the queue manager does not respond: %w", ctx.Err()))
-		}
-	})
-	return func() {
-		stop()
-		close(done)
+	if !l.gathering.Swap(true) {
+		l.flusher.Reset(gatherTime)
 	}
+	return nil
+}
+
+func (l *link) flushGathered() {
+	_ = l.write(context.Background(), func() { l.gathering.Store(false) }) // a failure breaks the link
+}
+
+// Write serves out. It breaks the link if it outlasts the writer's context by the grace.
+func (l *link) Write(p []byte) (int, error) {
+	if ctx := l.writeCtx; ctx.Done() != nil {
+		written := make(chan struct{})
+		defer close(written)
+		defer context.AfterFunc(ctx, func() {
+			select {
+			case <-written:
+			case <-time.After(grace):
+				_ = l.fail(errSilent)
+			}
+		})()
+	}
+	n, err := l.socket.Write(p)
+	if l.flushed = time.Now(); err != nil {
+		return n, l.fail(err)
+	}
+	if n >= mqwire.MaxSegment {
+		l.heard.Store(true) // a heartbeat would wait behind a long message
+	}
+	return n, nil
+}
+
+// ask adds a call to what is being written.
+func (l *link) ask(c *call) {
+	l.out.Send(conversationHeader(c.kind, l.register(c), 0), c.parts...)
 }
 
 func (l *link) register(c *call) (request uint32) {
-	if c.done == nil {
-		return mqwire.AsyncRequest
-	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.lastRequest = max(l.lastRequest+1, mqwire.AsyncRequest+1)
@@ -143,94 +252,29 @@ func (l *link) register(c *call) (request uint32) {
 // wait returns the outcome of a call that was sent. It outlasts the call's
 // context, by the grace at most, so that the caller knows what happened.
 func (l *link) wait(ctx context.Context, c *call) error {
-	select {
-	case <-c.done:
-	case <-l.broken:
-	case <-ctx.Done():
-		defer l.breakIfStuck(ctx)()
-		return l.wait(context.Background(), c)
+	answered := func(ctx context.Context) error {
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		return l.await(ctx, func() bool { return c.done })
 	}
-	select {
-	case <-c.done:
-	default:
-		return l.err
+	err := answered(ctx)
+	if err != nil && !l.isBroken() {
+		longer, cancel := context.WithTimeout(context.Background(), grace)
+		defer cancel()
+		err = answered(longer)
 	}
-	if c.head.Completion == mqwire.Failed {
+	switch {
+	case err != nil:
+		return l.fail(fmt.Errorf("%w: %w", errSilent, ctx.Err()))
+	case c.head.Completion == mqwire.Failed:
 		return failure(c.head.Reason, nil)
 	}
 	return nil
 }
 
 func (l *link) do(ctx context.Context, c *call) error {
-	if err := l.send(ctx, c); err != nil {
+	if err := l.write(ctx, func() { l.ask(c) }); err != nil {
 		return err
 	}
 	return l.wait(ctx, c)
-}
-
-func (l *link) read() {
-	for {
-		segment, err := l.in.Read()
-		if err == nil {
-			err = l.dispatch(segment)
-		}
-		if err != nil {
-			l.abort(err)
-			return
-		}
-	}
-}
-
-func (l *link) dispatch(segment *mqwire.Segment) error {
-	switch segment.Type {
-	case mqwire.TypeAsyncMessage:
-		return l.takePush(segment)
-	case mqwire.TypeHeartbeat:
-		if header := segment.Header; header.Flags&mqwire.FlagConfirm != 0 {
-			header.Flags &^= mqwire.FlagConfirm
-			// Reading must go on while the answer waits to be written. A failure breaks the link.
-			l.workers.Go(func() { _ = l.write(context.Background(), func() { l.out.Send(header) }) })
-		}
-		return nil
-	case mqwire.TypeStatus:
-		return statusOf(segment)
-	case mqwire.TypeNotification:
-		if segment.Request == mqwire.AsyncRequest {
-			return nil // the answer to the request says the same
-		}
-	}
-	l.mu.Lock()
-	c := l.pending[segment.Request]
-	delete(l.pending, segment.Request)
-	l.mu.Unlock()
-	if c == nil {
-		return fmt.Errorf("a segment of type 0x%02X answers no call", segment.Type)
-	}
-	if c.answer != nil {
-		c.parts = []mqwire.Part{c.answer}
-	}
-	if err := segment.Decode(c.parts...); err != nil {
-		return err
-	}
-	for _, part := range c.parts {
-		if get, ok := part.(*mqwire.Get); ok {
-			get.Data.Body = segment.Keep(get.Data.Body)
-		}
-	}
-	close(c.done)
-	return nil
-}
-
-func (l *link) takePush(segment *mqwire.Segment) error {
-	pushed := &mqwire.AsyncMessage{}
-	if err := segment.Decode(pushed); err != nil {
-		return err
-	}
-	pushed.Data.Body = segment.Keep(pushed.Data.Body)
-	select {
-	case l.pushed <- pushed:
-		return nil
-	default:
-		return fmt.Errorf("the message %v was not asked for", pushed.MD.ID)
-	}
 }

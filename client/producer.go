@@ -5,6 +5,8 @@ import (
 	"context"
 	"math"
 	"slices"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/waybillmq/waybill/internal/mqwire"
@@ -15,21 +17,30 @@ import (
 // Producer puts messages to one queue or topic. It is safe for concurrent use.
 type Producer struct {
 	conn        *Conn
-	handle      mqwire.Handle
 	destination message.Destination
 	overrides   overrides
 	op          string
+
+	opened atomic.Pointer[opened] // nil once closed
+	// reopening is held while opened changes.
+	reopening sync.Mutex
+}
+
+// opened is a handle, with the link on which it is good.
+type opened struct {
+	link   *link
+	handle mqwire.Handle
 }
 
 // Producer opens a queue or topic for putting. The URI options targetClient,
 // persistence, priority and expiry outrank the connection and each message.
 func (c *Conn) Producer(ctx context.Context, destination string) (_ *Producer, err error) {
-	p := &Producer{conn: c, overrides: overrides{target: c.target}, op: "put to " + destination}
+	p := &Producer{conn: c, overrides: overrides{target: c.cfg.Target}, op: "put to " + destination}
 	if p.destination, err = parseDestination(destination); err == nil {
 		err = p.overrides.parse(p.destination.Options)
 	}
 	if err == nil {
-		p.handle, err = c.open(ctx, &mqwire.Open{Object: objectFor(p.destination), Options: mqwire.OpenOutput})
+		err = c.withLink(ctx, func(l *link) error { return p.open(ctx, l) })
 	}
 	if err != nil {
 		return nil, during("open "+destination, err)
@@ -37,49 +48,96 @@ func (c *Conn) Producer(ctx context.Context, destination string) (_ *Producer, e
 	return p, nil
 }
 
-// Close frees the producer's handle. Closing the connection does so too.
-func (p *Producer) Close(ctx context.Context) error {
-	return during("close "+p.destination.URI(), p.conn.closeHandle(ctx, p.handle, 0))
+func (p *Producer) open(ctx context.Context, l *link) error {
+	h, err := l.open(ctx, &mqwire.Open{Object: objectFor(p.destination), Options: mqwire.OpenOutput})
+	if err == nil {
+		p.opened.Store(&opened{l, h})
+	}
+	return err
 }
 
-// Put sends m, and sets its ID and PutTime. Outside a transaction, a persistent
-// message is on disk when Put returns.
-func (p *Producer) Put(ctx context.Context, m *message.Message) error { return p.put(ctx, m, 0) }
+var errProducerClosed = failuref(object.ObjectHandleError, "the producer is closed")
+
+// Close frees the producer's handle. Closing the connection does so too.
+func (p *Producer) Close(ctx context.Context) error {
+	p.reopening.Lock()
+	defer p.reopening.Unlock()
+	err := errProducerClosed
+	if o := p.opened.Load(); o != nil {
+		err = p.conn.unlessGone(o.link.closeHandle(ctx, o.handle, 0))
+	}
+	if err == nil {
+		p.opened.Store(nil)
+	}
+	return during("close "+p.destination.URI(), err)
+}
+
+// Put sends m, and sets its ID and PutTime. The caller may then change m.
+//
+// Outside a transaction, a persistent message is on disk when Put returns. One that
+// is marked NotPersistent is only on its way: if it is refused, a later Put, Flush
+// or Close returns a LateError. In a transaction, a refusal fails the commit.
+func (p *Producer) Put(ctx context.Context, m *message.Message) error {
+	return during(p.op, p.put(ctx, m, 0))
+}
 
 // Retain publishes m like Put, and has the topic keep it for later subscribers.
 func (p *Producer) Retain(ctx context.Context, m *message.Message) error {
-	return p.put(ctx, m, mqwire.PutRetain)
+	return during(p.op, p.put(ctx, m, mqwire.PutRetain))
 }
 
 func (p *Producer) put(ctx context.Context, m *message.Message, options mqwire.PutOptions) error {
-	s, err := p.prepare(m, options)
-	if err == nil {
-		err = p.conn.link.send(ctx, s.call)
+	o, err := p.begin(ctx)
+	if err != nil {
+		return err
 	}
-	if err == nil {
-		err = p.finish(ctx, s)
+	l, now, transacted := o.link, time.Now(), p.conn.cfg.Mode == Transacted
+	if transacted || *cmp.Or(p.overrides.persistence, &m.Persistence) == message.NotPersistent {
+		options |= mqwire.PutAsync
 	}
-	return during(p.op, err)
+	asked, err := p.send(o, m, options, now)
+	switch {
+	case err != nil:
+	case asked != nil:
+		l.report()
+		err = l.flush()
+	case !transacted:
+		err = l.flushSoon(now)
+	}
+	if l.unlock(); err != nil || asked == nil {
+		return err
+	}
+	return l.wait(ctx, asked)
 }
 
 // PutAll puts the messages in order without waiting between them, so that they
-// share round trips and disk writes. Outside a transaction each stands alone:
-// if only some are put, the error is a BatchError.
-func (p *Producer) PutAll(ctx context.Context, messages []*message.Message) (err error) {
-	sendings, calls := make([]*sending, len(messages)), make([]*call, len(messages))
+// share round trips and disk writes. Outside a transaction each stands alone, and
+// PutAll waits for the fate of each, persistent or not. If only some are put, the
+// error is a BatchError.
+func (p *Producer) PutAll(ctx context.Context, messages []*message.Message) error {
+	o, err := p.begin(ctx)
+	if err != nil {
+		return during(p.op, err)
+	}
+	var options mqwire.PutOptions
+	if p.conn.cfg.Mode == Transacted {
+		options = mqwire.PutAsync
+	}
+	l, now := o.link, time.Now()
+	calls, outcomes := make([]*call, len(messages)), make(BatchError, len(messages))
 	for i, m := range messages {
-		if sendings[i], err = p.prepare(m, 0); err != nil {
-			return during(p.op, err)
+		calls[i], outcomes[i] = p.send(o, m, options, now)
+	}
+	if cmp.Or(calls...) != nil {
+		l.report()
+		_ = l.flush() // if the connection breaks part of the way, waiting tells what became of each
+	}
+	l.unlock()
+	for i, asked := range calls {
+		if asked != nil {
+			outcomes[i] = l.wait(ctx, asked)
 		}
-		calls[i] = sendings[i].call
-	}
-	// If the connection breaks part of the way, waiting tells what became of each.
-	if err := p.conn.link.send(ctx, calls...); err != nil && err == ctx.Err() { //nolint:errorlint // a broken connection may wrap it
-		return err
-	}
-	outcomes := make(BatchError, len(messages))
-	for i, s := range sendings {
-		outcomes[i] = during(p.op, p.finish(ctx, s))
+		outcomes[i] = during(p.op, outcomes[i])
 	}
 	if cmp.Or(outcomes...) == nil {
 		return nil
@@ -87,55 +145,113 @@ func (p *Producer) PutAll(ctx context.Context, messages []*message.Message) (err
 	return outcomes
 }
 
-// A sending is a put on its way.
-type sending struct {
-	message *message.Message
-	body    mqwire.SPIPut
-	call    *call
+// begin reports the failure of earlier puts, or else takes the writing lock.
+func (p *Producer) begin(ctx context.Context) (*opened, error) {
+	l, err := p.conn.linkForPut(ctx)
+	if err != nil {
+		return nil, err
+	}
+	o := p.opened.Load()
+	if o == nil || o.link != l {
+		if o, err = p.reopen(ctx, l); err != nil {
+			return nil, err
+		}
+	}
+	l.mu.Lock()
+	refused := len(l.refused) > 0
+	l.mu.Unlock()
+	if refused {
+		// Those still on their way are waited for, so that one error tells of all.
+		if err := p.conn.confirmPuts(ctx, l); err != nil {
+			return nil, err
+		}
+	}
+	return o, l.lock(ctx)
 }
 
-func (p *Producer) prepare(m *message.Message, options mqwire.PutOptions) (*sending, error) {
+// outgoing is a put while it is being written.
+type outgoing struct {
+	head mqwire.Call
+	body mqwire.SPIPut
+}
+
+// send adds a put to what is being written. It returns the call, if that will be answered.
+func (p *Producer) send(o *opened, m *message.Message, options mqwire.PutOptions, now time.Time) (asked *call, err error) {
+	l, out := o.link, &o.link.put
+	defer func() { out.body.Data.Body = nil }()
+	if err := p.prepare(&out.body, m, now); err != nil {
+		return nil, err
+	}
+	if size := out.body.Data.Len(); size > l.maxMessage {
+		return nil, failuref(object.MessageTooBigForChannel, "it has %d bytes, and the channel's MAXMSGL is %d", size, l.maxMessage)
+	}
+	transacted, delayed := p.conn.cfg.Mode == Transacted, out.body.DelayMillis > 0
+	if delayed {
+		options &^= mqwire.PutAsync // such a put is always answered
+	}
+	if err := l.notePut(transacted, options&mqwire.PutAsync != 0); err != nil {
+		return nil, err
+	}
+	out.head, out.body.Options = mqwire.Call{Handle: o.handle}, options|mqwire.PutFailIfQuiescing|mqwire.PutNoSyncpoint
+	if transacted {
+		out.body.Options ^= mqwire.PutNoSyncpoint | mqwire.PutSyncpoint
+	}
+	request := uint32(mqwire.AsyncRequest)
+	if options&mqwire.PutAsync == 0 {
+		asked = &call{}
+		asked.answer = &asked.head
+		request = l.register(asked)
+	}
+	if delayed {
+		l.out.Send(conversationHeader(mqwire.TypeSPI, request, 0), &out.head, &mqwire.SPI{Verb: mqwire.VerbPut}, &out.body)
+	} else {
+		l.out.Send(conversationHeader(mqwire.TypePut, request, 0), &out.head, &out.body.Put)
+	}
+	m.ID, m.PutTime = out.body.MD.ID, now
+	return asked, nil
+}
+
+// notePut records what a break would cost from now on, unless it has happened.
+func (l *link) notePut(transacted, async bool) error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.err == nil {
+		l.uncommitted, l.unconfirmed = l.uncommitted || transacted, l.unconfirmed || async && !transacted
+	}
+	return l.err
+}
+
+func (p *Producer) prepare(put *mqwire.SPIPut, m *message.Message, now time.Time) error {
 	if i := slices.IndexFunc(m.Properties, unsendable); i >= 0 {
-		return nil, failuref(object.RFHError, "property %s has the type %T, which MQ lacks", m.Properties[i].Name, m.Properties[i].Value)
+		return failuref(object.RFHError, "property %s has the type %T, which MQ lacks", m.Properties[i].Name, m.Properties[i].Value)
 	}
-	now := time.Now()
-	shown := p.present(*m, now)
-	if shown.Len() > p.conn.maxMessage {
-		return nil, failuref(object.MessageTooBigForChannel, "it has %d bytes, and the channel's MAXMSGL is %d", shown.Len(), p.conn.maxMessage)
-	}
-	s := &sending{message: m}
-	s.body.MD = message.MQMD{Descriptor: shown.Descriptor, Version: 2}
-	s.body.Data = mqwire.Data{Headers: shown.Header, Body: shown.Body}
-	s.body.Options = options | mqwire.PutNewID | mqwire.PutFailIfQuiescing | mqwire.PutNoSyncpoint
-	if p.conn.mode == Transacted {
-		s.body.Options ^= mqwire.PutNoSyncpoint | mqwire.PutSyncpoint
-	}
-	switch delay := m.NotBefore.Sub(now); {
-	case delay <= 0:
-		s.call = mqiCall(mqwire.TypePut, p.handle, &s.body.Put)
-	case delay >= math.MaxInt32*time.Millisecond:
-		return nil, failuref(object.OptionsError, "a delivery can be delayed by 24 days at most")
+	switch {
+	case !m.NotBefore.After(now):
+		put.DelayMillis = 0
+	case m.NotBefore.Sub(now) >= math.MaxInt32*time.Millisecond:
+		return failuref(object.OptionsError, "a delivery can be delayed by 24 days at most")
 	default:
-		s.body.DelayMillis = int32(delay.Milliseconds() + 1)
-		s.call = mqiCall(mqwire.TypeSPI, p.handle, &mqwire.SPI{Verb: mqwire.VerbPut}, &s.body)
+		put.DelayMillis = int32(m.NotBefore.Sub(now).Milliseconds() + 1)
 	}
-	return s, nil
+	shown := p.present(*m, now, put.Data.Headers)
+	put.MD = message.MQMD{Descriptor: shown.Descriptor, Version: 2}
+	put.MD.ID, put.MD.PutTime = p.conn.newID(), time.Time{}
+	put.Data = mqwire.Data{Headers: shown.Header, Body: shown.Body}
+	return nil
 }
 
 // present works on a copy of the message, which may be one that was received.
-func (p *Producer) present(m message.Message, now time.Time) message.Presented {
+func (p *Producer) present(m message.Message, now time.Time, room []byte) message.Presented {
 	m.Topic, m.Retained, m.JMS.MessageID = "", false, ""
 	m.Type = cmp.Or(m.Type, message.Datagram)
 	m.FillDescriptor()
 	p.overrides.apply(&m, now)
 	if p.overrides.target == TargetMQ {
-		return m.Present(message.NoProperties, nil)
+		return m.Present(message.NoProperties, room)
 	}
 	m.JMS.Destination, m.JMS.Timestamp, m.JMS.Expiration = p.destination, now, m.Expires
-	return m.Present(message.AllProperties, make([]byte, 0, usualHeaderLen))
+	return m.Present(message.AllProperties, room)
 }
-
-const usualHeaderLen = 256
 
 func unsendable(p message.Property) bool {
 	switch p.Value.(type) {
@@ -144,12 +260,4 @@ func unsendable(p message.Property) bool {
 	default:
 		return true
 	}
-}
-
-func (p *Producer) finish(ctx context.Context, s *sending) error {
-	err := p.conn.link.wait(ctx, s.call)
-	if err == nil {
-		s.message.ID, s.message.PutTime = s.body.MD.ID, s.body.MD.PutTime
-	}
-	return err
 }

@@ -140,17 +140,29 @@ func (r *run) producer(ctx context.Context, conn *client.Conn, index int) (worke
 	return func(ctx context.Context) error {
 		for time.Since(r.start) < r.duration {
 			r.prepare(ctx, batch)
-			if err := errors.Join(producer.PutAll(ctx, batch), r.commit(ctx, conn)); err != nil {
+			if err := r.send(ctx, conn, producer, batch); err != nil {
 				return err
 			}
 			if err := awaitReply(ctx); err != nil {
 				return err
 			}
 		}
+		if err := conn.Flush(ctx); err != nil {
+			return err
+		}
 		r.producersLeft.Add(-1)
 		r.stopIfFinished()
 		return nil
 	}, nil
+}
+
+func (r *run) send(ctx context.Context, conn *client.Conn, to *client.Producer, batch []*message.Message) error {
+	for _, m := range batch {
+		if err := to.Put(ctx, m); err != nil {
+			return err
+		}
+	}
+	return r.commit(ctx, conn)
 }
 
 func (r *run) newMessage(body []byte) *message.Message {

@@ -124,6 +124,12 @@ const (
 	asyncPieceNumField = 20
 )
 
+const (
+	asyncLenField = 28
+	// asyncHeadLen is the most that precedes the data.
+	asyncHeadLen = 56 + nameLen + message.MQMDLen2
+)
+
 // placeFlags are those that the status word repeats. A client ends the
 // connection if it finds others there.
 const placeFlags = message.SegmentationAllowed | message.Segment | message.LastSegment | message.InGroup | message.LastInGroup

@@ -5,6 +5,9 @@ import (
 	"encoding/binary"
 	"errors"
 	"io"
+	"slices"
+
+	"github.com/waybillmq/waybill/message"
 )
 
 // structureRoom is what a body may hold besides message data: descriptors,
@@ -116,7 +119,7 @@ func (r *Reader) join(piece *Segment) (*Segment, error) {
 	case first && len(r.unfinished) >= r.MaxConversations:
 		return nil, malformed("more unfinished bodies than conversations")
 	case first:
-		whole = &Segment{Header: piece.Header, Form: piece.Form, joined: true}
+		whole = &Segment{Header: piece.Header, Form: piece.Form, joined: true, announced: announcedLen(piece)}
 		r.unfinished[piece.Conversation] = whole
 	case !begun || whole.Type != piece.Type:
 		return nil, malformed("a later piece of type 0x%02X has no first piece", uint8(piece.Type))
@@ -126,6 +129,10 @@ func (r *Reader) join(piece *Segment) (*Segment, error) {
 	if len(whole.Body)+len(data) > r.MaxMessage+structureRoom {
 		return nil, malformed("a message is longer than the agreed %d bytes", r.MaxMessage)
 	}
+	if arrived := len(whole.Body) + len(data); arrived > cap(whole.Body) && arrived <= whole.announced {
+		const trust = 8 // how many times the bytes that have arrived are believed
+		whole.Body = slices.Grow(whole.Body, min(whole.announced, trust*arrived)-len(whole.Body))
+	}
 	whole.Body = append(whole.Body, data...)
 	if piece.Flags&FlagLast == 0 {
 		return nil, nil
@@ -133,4 +140,15 @@ func (r *Reader) join(piece *Segment) (*Segment, error) {
 	delete(r.unfinished, piece.Conversation)
 	whole.Flags |= piece.Flags
 	return whole, nil
+}
+
+// announcedLen returns about how long a body will be, if its first piece is truthful.
+func announcedLen(first *Segment) int {
+	c := codec{reading: true, form: message.Form{Encoding: message.BigEndian}, data: first.Body}
+	structures := 0
+	if first.Type == TypeAsyncMessage {
+		c.form, structures = first.Form, asyncHeadLen
+		c.skip(asyncLenField)
+	}
+	return structures + int(c.derived(0))
 }

@@ -154,8 +154,9 @@ type Segment struct {
 	// decoded from it. It may end in padding.
 	Body []byte
 
-	joined bool  // Body has memory of its own
-	codec  codec // kept here to spare each Decode an allocation
+	joined    bool  // Body has memory of its own
+	announced int   // the length that the first piece gave
+	codec     codec // kept here to spare each Decode an allocation
 }
 
 // Decode fills the parts, in order, from the start of the body.

@@ -1,7 +1,6 @@
 package mqwire
 
 import (
-	"bytes"
 	"encoding/binary"
 	"io"
 )
@@ -17,6 +16,7 @@ type Writer struct {
 
 	out   io.Writer
 	buf   []byte
+	spare []byte
 	codec codec
 	err   error
 }
@@ -44,10 +44,12 @@ func (w *Writer) Send(h Header, parts ...Part) {
 		w.finish(start)
 		return
 	}
-	// The body keeps its memory, and the pieces go into a fresh buffer.
-	body := w.buf[bodyStart:]
-	w.buf = bytes.Clone(w.buf[:start])
-	w.split(h, body)
+	// The body keeps its memory, and the pieces go into the other buffer.
+	whole := w.buf
+	w.buf, w.spare = append(w.spare[:0], whole[:start]...), nil
+	if w.split(h, whole[bodyStart:]); cap(whole) <= 2*flushAt {
+		w.spare = whole
+	}
 }
 
 func (w *Writer) split(h Header, body []byte) {

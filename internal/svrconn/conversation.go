@@ -22,6 +22,7 @@ type conversation struct {
 	// These spare the commonest segments an allocation.
 	sparePut     *putCall
 	spareRequest mqwire.Request
+	spareFlow    mqwire.Flow
 
 	connection
 }
@@ -60,7 +61,9 @@ func (v *conversation) detach() {
 		return
 	}
 	for _, h := range v.handles {
-		h.getter.stop()
+		if h.getter.stop(); h.stream != nil {
+			h.stream.closed = true
+		}
 	}
 	v.core.Close()
 	v.socket.server.forgetFailures(v)
@@ -95,6 +98,7 @@ func (v *conversation) process(segment *mqwire.Segment) error {
 // goes into its reply.
 var handlers = [256]func(*conversation, *mqwire.Segment) error{
 	mqwire.TypeRequest:      (*conversation).request,
+	mqwire.TypeFlow:         (*conversation).flow,
 	mqwire.TypeNotification: (*conversation).notification,
 	mqwire.TypeDisconnect:   (*conversation).disconnect,
 	mqwire.TypeOpen:         (*conversation).open,

@@ -38,6 +38,9 @@ func (s *socket) negotiate(segment *mqwire.Segment) error {
 
 	terms := counterOffer(proposal, channel)
 	terms.QMgr, terms.QMgrID = s.manager.Name(), s.manager.Definition().Text(object.QMgrID)
+	if s.streams = proposal.Product == mqwire.StreamProduct; s.streams {
+		terms.Product = mqwire.StreamProduct
+	}
 	var flags mqwire.Flags
 	if terms.Objections != 0 || terms.Refused != 0 {
 		flags = mqwire.FlagError

@@ -19,6 +19,7 @@ type handle struct {
 	selector     string
 
 	getter   *getter // nil until the first get
+	stream   *stream // nil until the first flow
 	putGroup groupPosition
 	// lastGot describes the last message taken, whose context a put may pass on.
 	lastGot message.Descriptor
@@ -159,6 +160,10 @@ func (v *conversation) close(segment *mqwire.Segment) error {
 	if h.getter != nil {
 		h.getter.close()
 		h.getter = nil
+	}
+	if h.stream != nil {
+		h.stream.close()
+		h.stream = nil
 	}
 	err := v.closeHandle(h, options)
 	if v.handles[h.id] == nil {

@@ -29,7 +29,8 @@ func (v *conversation) put(segment *mqwire.Segment) error {
 	if err == nil {
 		err = v.putMessage(h, &c.put, segment, 0)
 	}
-	if v.finishPut(&c.call, &c.put, err) {
+	// Waybill's own client hears of each asynchronous put that is refused.
+	if v.finishPut(&c.call, &c.put, err) || err != nil && v.socket.streams {
 		v.reply(segment.Header, &c.call, &c.put)
 	}
 	if len(v.backlog) == 0 {

@@ -34,6 +34,8 @@ type socket struct {
 	terms *mqwire.InitialData
 	// isJMS tells the JMS client from those that give the application the MQI.
 	isJMS bool
+	// streams says that the client is Waybill's own.
+	streams bool
 	// admitted says that a client has connected, and connecting is one being checked.
 	admitted   bool
 	connecting *conversation

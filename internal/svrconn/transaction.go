@@ -16,8 +16,10 @@ type transaction struct {
 	xid    qmgr.XID // of branch
 	// unscanned is what remains of an XA recovery scan.
 	unscanned []qmgr.XID
-	// doomed says that an asynchronous put under syncpoint has failed.
+	// doomed says that something under syncpoint has failed, with no call to report it.
 	doomed bool
+	// unsynced says that acknowledgements were committed without a wait for the disk.
+	unsynced bool
 	// groupsBefore is where the handles stood in their message groups when the unit began.
 	groupsBefore map[*groupPosition]groupPosition
 }
@@ -33,8 +35,50 @@ func (t *transaction) unit(syncpoint bool) *qmgr.Unit {
 	}
 }
 
+// acknowledge consumes what a stream's client has taken outside syncpoint. Nobody waits for that.
+func (v *conversation) acknowledge(taken []*qmgr.Delivery) {
+	if len(taken) == 0 {
+		return
+	}
+	if v.single.Ack(taken...) != nil {
+		// They may be more than one unit holds, or one may have a report that cannot be made.
+		for _, d := range taken {
+			v.single.CommitLater()
+			if err := v.single.Ack(d); err != nil {
+				v.socket.logger.Warn("A message could not be acknowledged, and will be delivered again", "queue", d.Queue(), "cause", err)
+				v.core.Seen(d)
+				v.core.Return(d)
+			}
+		}
+	}
+	v.single.CommitLater()
+	v.unsynced = true
+}
+
+// hold adds what a stream's client has taken to the unit of work.
+func (v *conversation) hold(taken []*qmgr.Delivery) {
+	if len(taken) == 0 {
+		return
+	}
+	v.core.Seen(taken...)
+	if err := v.unit(true).Ack(taken...); err != nil {
+		v.socket.logger.Warn("A message could not join its unit of work, which will be backed out", "cause", err)
+		v.core.Return(taken...)
+		v.doomed = true
+	}
+}
+
 // finishLocal commits or backs out the local unit of work, and sets the reply.
 func (v *conversation) finishLocal(commit bool, reply *mqwire.Call) {
+	if commit && v.unsynced {
+		v.unsynced = false
+		done := v.await(func(err error) {
+			if err != nil {
+				v.socket.conn.stop() // the queue manager is ending, and no answer would be true
+			}
+		})
+		v.socket.workers.Go(func() { done(v.socket.manager.Sync()) })
+	}
 	if commit && !v.doomed {
 		v.local.CommitThen(v.await(func(err error) { setOutcome(reply, err) }))
 	} else {

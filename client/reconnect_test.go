@@ -1,0 +1,85 @@
+package client_test
+
+import (
+	"io"
+	"net"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/waybillmq/waybill/client"
+	"github.com/waybillmq/waybill/message"
+)
+
+// dialThroughRelay returns a connection that reconnects, and a function that cuts its socket.
+// The first address of its list has nobody behind it.
+func (f fixture) dialThroughRelay(mode client.Mode) (conn *client.Conn, cut func()) {
+	dead, relay := must(net.Listen("tcp", "127.0.0.1:0")), must(net.Listen("tcp", "127.0.0.1:0"))
+	check(dead.Close())
+	var copying sync.WaitGroup
+	sockets := make(chan *net.TCPConn, 16)
+	go func() {
+		for near, err := relay.Accept(); err == nil; near, err = relay.Accept() {
+			far := must(net.Dial("tcp", f.server.MQAddr())).(*net.TCPConn)
+			copying.Go(func() { _, _ = io.Copy(near, far); near.Close(); far.Close() })
+			sockets <- far
+			go func() { _, _ = io.Copy(far, near); far.Close() }()
+		}
+	}()
+	conn = must(client.Dial(f.ctx, dead.Addr().String()+","+relay.Addr().String(), client.Config{Mode: mode, Reconnect: time.Minute}))
+	f.Cleanup(func() { conn.Close(); relay.Close() })
+	return conn, func() {
+		check((<-sockets).CloseWrite()) // the queue manager then ends its side
+		copying.Wait()
+		client.AwaitBreak(conn)
+	}
+}
+
+func TestAWaitingGetAndAProducerCarryOnOverABreak(t *testing.T) {
+	f := start(t)
+	conn, cut := f.dialThroughRelay(client.AutoAck)
+	producer, consumer := must(conn.Producer(f.ctx, queue)), f.consumer(conn)
+	cut()
+	got := make(chan *client.Delivery)
+	go func() { got <- must(consumer.Get(f.ctx)) }()
+	check(producer.Put(f.ctx, message.NewText("a")))
+	f.equal(string((<-got).Body), "a")
+}
+
+func TestABrokenTransactionIsReportedAndNotResumed(t *testing.T) {
+	f := start(t)
+	f.put(queue, "in")
+	conn, cut := f.dialThroughRelay(client.Transacted)
+	producer, consumer := must(conn.Producer(f.ctx, queue)), f.consumer(conn)
+	f.expect(consumer, []string{"in"}, 0)
+	check(producer.Put(f.ctx, message.NewText("first half")))
+	cut()
+	f.fails(producer.Put(f.ctx, message.NewText("second half")), client.BackedOut)
+	f.fails(errOf(consumer.Get(f.ctx)), client.BackedOut)
+	f.fails(conn.Commit(f.ctx), client.BackedOut)
+
+	f.expect(consumer, []string{"in"}, 1)
+	check(producer.Put(f.ctx, message.NewText("out")))
+	check(conn.Commit(f.ctx))
+	check(producer.Put(f.ctx, message.NewText("dropped")))
+	cut()
+	f.fails(conn.Commit(f.ctx), client.BackedOut)
+	check(conn.Commit(f.ctx))
+	f.equal(f.left(), "out")
+}
+
+func TestWhatABreakMayHaveCostIsReportedOnce(t *testing.T) {
+	f := start(t)
+	conn, cut := f.dialThroughRelay(client.AutoAck)
+	producer, temporary := must(conn.Producer(f.ctx, queue)), must(conn.TemporaryQueue(f.ctx))
+	subscriber := must(conn.Consumer(f.ctx, "topic://news", client.ConsumerOptions{}))
+	check(producer.Put(f.ctx, fleeting("a")))
+	cut()
+	f.fails(conn.Flush(f.ctx), client.ConnectionBroken)
+	check(conn.Flush(f.ctx))
+	f.fails(errOf(temporary.Get(f.ctx)), client.Reason(2052))
+	check(temporary.Close(f.ctx))
+	f.fails(errOf(subscriber.Get(f.ctx)), client.ConnectionBroken)
+	f.put("topic://news", "b")
+	f.expect(subscriber, []string{"b"}, 0)
+}

@@ -1,0 +1,208 @@
+package client_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/waybillmq/waybill/client"
+	"github.com/waybillmq/waybill/message"
+)
+
+func numbers(from, to int) (bodies []string) {
+	for i := from; i < to; i++ {
+		bodies = append(bodies, fmt.Sprint(i))
+	}
+	return bodies
+}
+
+// expect gets the bodies in order, each with that backout count.
+func (f fixture) expect(from *client.Consumer, bodies []string, backouts int) {
+	f.Helper()
+	for _, body := range bodies {
+		d := must(from.Get(f.ctx))
+		if string(d.Body) != body || d.BackoutCount != backouts {
+			f.Fatalf("got %q after %d backouts, want %q after %d", d.Body, d.BackoutCount, body, backouts)
+		}
+	}
+}
+
+func fleeting(body string) *message.Message {
+	m := message.NewText(body)
+	m.Persistence = message.NotPersistent
+	return m
+}
+
+func TestMessagesSentAheadGoBackUncounted(t *testing.T) {
+	for name, leave := range map[string]func(fixture, *client.Conn, *client.Consumer){
+		"consumer closes":   func(f fixture, _ *client.Conn, r *client.Consumer) { check(r.Close(f.ctx)) },
+		"connection closes": func(_ fixture, c *client.Conn, _ *client.Consumer) { check(c.Close()) },
+		"consumer stalls":   func(fixture, *client.Conn, *client.Consumer) {},
+	} {
+		for _, persistence := range []string{"1", "2"} {
+			t.Run(name+persistence, func(t *testing.T) {
+				f := start(t)
+				f.put(queue+"?persistence="+persistence, numbers(0, 100)...)
+				conn := f.dial(client.Config{})
+				first := f.consumer(conn)
+				f.expect(first, numbers(0, 50), 0)
+				leave(f, conn, first)
+
+				second, rest := f.consumer(f.dial(client.Config{})), map[string]int{}
+				for range 50 {
+					d := must(second.Get(f.ctx))
+					rest[string(d.Body)] += 1 + d.BackoutCount
+				}
+				for _, body := range numbers(50, 100) {
+					f.equal(rest[body], 1)
+				}
+				f.equal(f.drain(second), "")
+			})
+		}
+	}
+}
+
+func TestRollbackCountsOnlyWhatWasGotAndKeepsOrder(t *testing.T) {
+	f := start(t)
+	f.put(queue, numbers(0, 100)...)
+	conn := f.dial(client.Config{Mode: client.Transacted})
+	consumer := f.consumer(conn)
+	f.expect(consumer, numbers(0, 20), 0)
+	check(conn.Commit(f.ctx))
+	f.expect(consumer, numbers(20, 40), 0)
+	check(conn.Rollback(f.ctx))
+	f.expect(consumer, numbers(20, 40), 1)
+	f.expect(consumer, numbers(40, 100), 0)
+}
+
+func TestOneGetOrNoReadAheadReservesNothingMore(t *testing.T) {
+	f := start(t)
+	f.put(queue, numbers(0, 30)...)
+	f.expect(f.consumer(f.dial(client.Config{})), numbers(0, 1), 0)
+	f.expect(must(f.dial(client.Config{}).Consumer(f.ctx, queue, client.ConsumerOptions{NoReadAhead: true})), numbers(1, 20), 0)
+	f.equal(f.left(), strings.Join(numbers(20, 30), " "))
+}
+
+func TestGetMatchFindsAMessageThatWasSentAhead(t *testing.T) {
+	f := start(t)
+	conn, messages := f.dial(client.Config{}), texts(numbers(0, 40)...)
+	check(must(conn.Producer(f.ctx, queue)).PutAll(f.ctx, messages))
+	consumer := f.consumer(conn)
+	f.expect(consumer, numbers(0, 20), 0)
+	f.equal(string(must(consumer.TryGet(f.ctx, client.Match{ID: messages[22].ID})).Body), "22")
+	f.expect(consumer, append(numbers(20, 22), numbers(23, 40)...), 0)
+}
+
+func TestLongMessagesPassTheByteWindowInBothDirections(t *testing.T) {
+	f := start(t)
+	conn, body := f.dial(client.Config{}), strings.Repeat("x", 3<<20)
+	producer, consumer := must(conn.Producer(f.ctx, queue)), f.consumer(conn)
+	for range 4 {
+		check(producer.Put(f.ctx, fleeting(body)))
+	}
+	for range 12 {
+		f.equal(len(must(consumer.Get(f.ctx)).Body), len(body))
+		check(producer.Put(f.ctx, fleeting(body)))
+	}
+}
+
+func TestAFullUnitOfWorkStopsGetsAndStillCommits(t *testing.T) {
+	f := start(t)
+	f.put(queue, numbers(0, 25)...)
+	must(f.server.MQSC("ALTER QMGR MAXUMSGS(10)"))
+	conn := f.dial(client.Config{Mode: client.ClientAck})
+	consumer := f.consumer(conn)
+	f.expect(consumer, numbers(0, 10), 0)
+	f.fails(errOf(consumer.Get(f.ctx)), client.Reason(2024))
+	check(conn.Commit(f.ctx))
+	f.expect(consumer, numbers(10, 20), 0)
+	check(conn.Close())
+	f.equal(f.left(), strings.Join(numbers(10, 25), " "))
+	f.equal(f.left(), "")
+}
+
+func TestConsumeAcknowledgesOnlyWhatWasHandled(t *testing.T) {
+	f := start(t)
+	f.put(queue, numbers(0, 60)...)
+	conn := f.dial(client.Config{})
+	err := f.consumer(conn).Consume(f.ctx, func(d *client.Delivery) error {
+		if string(d.Body) == "30" {
+			check(conn.Close())
+		}
+		return nil
+	})
+	f.fails(err, client.ConnectionBroken)
+	rest := f.consumer(f.dial(client.Config{}))
+	f.expect(rest, numbers(30, 31), 1)
+	f.expect(rest, numbers(31, 60), 0)
+}
+
+func TestARefusedPutFailsItsTransaction(t *testing.T) {
+	f := start(t)
+	must(f.server.MQSC("ALTER QLOCAL(" + queue + ") MAXDEPTH(2)"))
+	conn := f.dial(client.Config{Mode: client.Transacted})
+	producer := must(conn.Producer(f.ctx, queue))
+	check(producer.PutAll(f.ctx, texts("a", "b", "c")))
+	f.fails(conn.Flush(f.ctx), client.QueueFull)
+	f.fails(producer.Put(f.ctx, message.NewText("d")), client.BackedOut)
+	err := conn.Commit(f.ctx)
+	f.fails(err, client.BackedOut)
+	f.fails(err, client.QueueFull)
+
+	check(errors.Join(producer.Put(f.ctx, message.NewText("e")), conn.Commit(f.ctx)))
+	f.equal(f.left(), "e")
+}
+
+func TestEachRefusedNonPersistentPutIsReportedOnce(t *testing.T) {
+	f := start(t)
+	must(f.server.MQSC("ALTER QLOCAL(" + queue + ") MAXDEPTH(5)"))
+	conn := f.dial(client.Config{})
+	producer, sent, refused := must(conn.Producer(f.ctx, queue)), []client.Refusal(nil), []client.Refusal(nil)
+	note := func(err error) {
+		late, isLate := errors.AsType[client.LateError](err)
+		f.equal([]bool{isLate, errors.Is(err, client.QueueFull)}, []bool{err != nil, false})
+		refused = append(refused, late...)
+	}
+	for i := range 2000 {
+		m := fleeting("a")
+		err := producer.Put(f.ctx, m)
+		if note(err); err == nil {
+			sent = append(sent, client.Refusal{ID: m.ID, Reason: client.QueueFull})
+		}
+		if i == 1000 {
+			note(conn.Flush(f.ctx))
+		}
+	}
+	note(conn.Close())
+	f.equal(refused, sent[5:])
+}
+
+func TestNonPersistentPutsArriveWithoutAnotherCall(t *testing.T) {
+	f := start(t)
+	producer := must(f.dial(client.Config{}).Producer(f.ctx, queue))
+	for _, body := range numbers(0, 50) {
+		check(producer.Put(f.ctx, fleeting(body)))
+	}
+	f.expect(f.consumer(f.dial(client.Config{})), numbers(0, 50), 0)
+}
+
+func BenchmarkNonPersistent(b *testing.B) {
+	f := start(b)
+	must(f.server.MQSC("ALTER QLOCAL(" + queue + ") MAXDEPTH(999999999)"))
+	producer, consumer := must(f.dial(client.Config{}).Producer(f.ctx, queue)), f.consumer(f.dial(client.Config{}))
+	m := message.NewBytes(make([]byte, 1024))
+	m.Persistence = message.NotPersistent
+	ctx, cancel := context.WithCancel(f.ctx)
+	defer cancel()
+	b.ReportAllocs()
+	for b.Loop() {
+		for range 1000 {
+			check(producer.Put(ctx, m))
+		}
+		for range 1000 {
+			must(consumer.Get(ctx))
+		}
+	}
+}
