@@ -5,6 +5,7 @@ project_name: waybill
 before:
   hooks:
     - packaging/completions
+    - sh -c 'packaging/notices >THIRD-PARTY-NOTICES'
 
 builds:
   - main: ./cmd/waybill
@@ -21,7 +22,7 @@ archives:
     format_overrides:
       - goos: windows
         formats: [zip]
-    files: [LICENSE, README.md, CHANGELOG.md, docs, completions/*]
+    files: [LICENSE, THIRD-PARTY-NOTICES, README.md, CHANGELOG.md, docs, completions/*]
 
 nfpms:
   - formats: [deb, rpm]
@@ -39,6 +40,7 @@ nfpms:
       - {src: completions/waybill.zsh, dst: /usr/share/zsh/vendor-completions/_waybill, packager: deb}
       - {src: completions/waybill.zsh, dst: /usr/share/zsh/site-functions/_waybill, packager: rpm}
       - {src: LICENSE, dst: /usr/share/doc/waybill/copyright}
+      - {src: THIRD-PARTY-NOTICES, dst: /usr/share/doc/waybill/THIRD-PARTY-NOTICES}
       - {src: README.md, dst: /usr/share/doc/waybill/README.md}
       - {src: docs, dst: /usr/share/doc/waybill/docs, type: tree}
     scripts:
