@@ -73,6 +73,7 @@ var checks = []struct {
 	run  func(*exam)
 }{
 	{"disk", (*exam).disk},
+	{"damage", (*exam).damage},
 	{"channels", (*exam).messageChannels},
 	{"filling-queues", (*exam).fillingQueues},
 	{"unread-queues", (*exam).unreadQueues},

@@ -1,23 +1,28 @@
 package doctor_test
 
 import (
+	"bytes"
 	"crypto/ed25519"
 	"crypto/rand"
 	"crypto/x509"
 	"crypto/x509/pkix"
 	"encoding/pem"
+	"errors"
 	"fmt"
 	"log/slog"
 	"os"
 	"path/filepath"
 	"regexp"
+	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/waybillmq/waybill/internal/admin"
 	"github.com/waybillmq/waybill/internal/admin/mqsc"
 	"github.com/waybillmq/waybill/internal/channel"
 	"github.com/waybillmq/waybill/internal/doctor"
+	"github.com/waybillmq/waybill/internal/object"
 	"github.com/waybillmq/waybill/internal/qmgr"
 	"github.com/waybillmq/waybill/internal/vfs/simdisk"
 	"github.com/waybillmq/waybill/message"
@@ -28,15 +33,29 @@ type patient struct {
 	core     *qmgr.Manager
 	channels *channel.Service
 	conn     *qmgr.Conn
+	disk     *simdisk.Disk
+	log      logLines
+}
+
+// logLines passes on the lines that there is room for.
+type logLines chan string
+
+func (l logLines) Write(line []byte) (int, error) {
+	select {
+	case l <- string(line):
+	default:
+	}
+	return len(line), nil
 }
 
 const largeDisk = 1 << 40
 
 func newPatient(t *testing.T, diskBytes int64) *patient {
-	p, disk, log := &patient{t: t}, simdisk.New(1), slog.New(slog.DiscardHandler)
-	disk.SetCapacity(diskBytes)
+	p := &patient{t: t, disk: simdisk.New(1), log: make(logLines, 100)}
+	log := slog.New(slog.NewTextHandler(p.log, nil))
+	p.disk.SetCapacity(diskBytes)
 	var err error
-	p.core, err = qmgr.Open(qmgr.Config{Name: "QM1", FS: disk.Mount(), Logger: log, Dev: true, SegmentSize: 256 << 10})
+	p.core, err = qmgr.Open(qmgr.Config{Name: "QM1", FS: p.disk.Mount(), Logger: log, Dev: true, SegmentSize: 256 << 10})
 	p.must(err)
 	p.channels, err = channel.Open(p.core, log)
 	p.must(err)
@@ -96,6 +115,81 @@ func (p *patient) has(later time.Duration, pattern string) (action string) {
 func (p *patient) follow(action string) {
 	p.t.Helper()
 	p.mqsc(regexp.MustCompile(`[A-Z]{4,} [A-Z]+\([^)]*\)( [A-Z]+\([^)]*\))*`).FindString(action))
+}
+
+// logged returns the first line not yet seen that has the text.
+func (p *patient) logged(text string) string {
+	p.t.Helper()
+	for len(p.log) > 0 {
+		if line := <-p.log; strings.Contains(line, text) {
+			return line
+		}
+	}
+	p.t.Fatalf("the log lacks %q", text)
+	return ""
+}
+
+func (p *patient) send(h *qmgr.Handle, body []byte) error {
+	u := p.conn.Begin()
+	return errors.Join(u.Put(h, &message.Message{Descriptor: message.NewDescriptor(), Body: body}, qmgr.PutOptions{}), u.Commit())
+}
+
+// get consumes one message from Q.
+func (p *patient) get() error {
+	h, err := p.conn.Open(qmgr.OpenRequest{Queue: "Q", Access: qmgr.Input})
+	p.must(err)
+	defer h.Close()
+	consumer, err := h.Consume(qmgr.ConsumeOptions{})
+	p.must(err)
+	d, err := consumer.Get(p.t.Context(), qmgr.Match{}, 0)
+	if err != nil {
+		return err
+	}
+	u := p.conn.Begin()
+	return errors.Join(u.Ack(d), u.Commit())
+}
+
+func TestAnAbandonedSubscriptionThatFillsTheDiskIsNamedWithItsCure(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		p := newPatient(t, 16<<20)
+		p.put("Q", 1)
+		abandoned, err := p.conn.Subscribe(qmgr.SubscribeRequest{Name: "audit", TopicString: "orders", Durable: true})
+		p.must(err)
+		abandoned.Close()
+		orders, err := p.conn.OpenTopic("", "orders")
+		p.must(err)
+		body := make([]byte, 32<<10)
+		for err == nil {
+			err = p.send(orders, body)
+		}
+		if !errors.Is(err, object.QueueSpaceNotAvailable) {
+			t.Fatal(err)
+		}
+		p.must(p.get())
+
+		if line := p.logged("subscription 'audit'"); !strings.Contains(line, "DELETE SUB('audit')") {
+			t.Errorf("the log has %s", line)
+		}
+		p.follow(p.has(0, "disk problem .*puts are refused.*subscription 'audit': 1[0-9] MB"))
+		time.Sleep(2 * time.Second)
+		p.logged("AMQ6709I")
+		q, err := p.conn.Open(qmgr.OpenRequest{Queue: "Q", Access: qmgr.Output})
+		p.must(err)
+		p.must(p.send(q, make([]byte, 1<<20)))
+	})
+}
+
+func TestDamageIsNamedWithItsCure(t *testing.T) {
+	p := newPatient(t, largeDisk)
+	q, err := p.conn.Open(qmgr.OpenRequest{Queue: "Q", Access: qmgr.Output})
+	p.must(err)
+	body := []byte("a body that rots")
+	p.must(p.send(q, body))
+	p.disk.Damage("0000000001.log", func(data []byte) []byte { return bytes.Replace(data, body, bytes.ToUpper(body), 1) })
+	if err := p.get(); !errors.Is(err, object.ObjectDamaged) {
+		t.Fatalf("the get returned %v", err)
+	}
+	p.has(0, "damage problem Q AMQ7472E .*1 message that cannot be read.*waybill salvage")
 }
 
 func TestQueuesThatFillOrGoUnread(t *testing.T) {

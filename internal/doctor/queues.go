@@ -8,6 +8,7 @@ import (
 	"github.com/waybillmq/waybill/internal/auth"
 	"github.com/waybillmq/waybill/internal/chores"
 	"github.com/waybillmq/waybill/internal/object"
+	"github.com/waybillmq/waybill/internal/qmgr"
 )
 
 const (
@@ -89,9 +90,24 @@ func (e *exam) disk() {
 	if space.Full {
 		summary = "The disk is full, and puts are refused."
 	}
-	e.find(Finding{
-		Severity: problemIf(space.Full), Summary: summary,
+	f := Finding{
+		Severity: problemIf(space.Full), Summary: summary, Action: "Free some space.",
 		Explanation: fmt.Sprintf("The store takes %d MB, and has room for %d MB more.", space.Used/megabyte, space.Room/megabyte),
-		Action:      "Free some space, or consume messages. DISPLAY QLOCAL(*) WHERE(CURDEPTH GT 0) shows where they are.",
-	})
+	}
+	if backlog := e.core.LargestBacklog(); backlog.Bytes > 0 {
+		f.Object, f.Explanation, f.Action = backlog.Queue, f.Explanation+" "+backlog.String(), backlog.Remedy()
+	}
+	e.find(f)
+}
+
+func (e *exam) damage() {
+	for def := range e.core.LocalQueues() {
+		if count := e.core.DamagedMessages(def.Name); count > 0 {
+			e.find(Finding{
+				Severity: Problem, Object: def.Name, ID: "AMQ7472E", Summary: fmt.Sprintf("Queue '%s' holds %s that cannot be read.", def.Name, messages(count)),
+				Explanation: "A file of the store is damaged, and the error log names it. The queue's other messages are delivered.",
+				Action:      qmgr.SalvageAdvice,
+			})
+		}
+	}
 }

@@ -107,8 +107,8 @@ func (k *consumer) take(s *source, w *writer) (more bool) {
 // faultPause is the wait before a read that keeps failing is tried again.
 const faultPause = time.Second
 
-// afterFault reports whether to read on at once. A damaged message is passed
-// over, but a damaged index page or a lack of descriptors fails every read alike.
+// afterFault reports whether to read on at once. What is damaged is passed
+// over, but a lack of descriptors fails every read alike.
 func (k *consumer) afterFault(s *source, err error) (again bool) {
 	s.reader.Withdraw() // what it had cost in credit is not known
 	s.credit = 0

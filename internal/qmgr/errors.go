@@ -8,6 +8,9 @@ import (
 	"github.com/waybillmq/waybill/internal/store"
 )
 
+// SalvageAdvice is what to do about a damaged store.
+const SalvageAdvice = store.SalvageAdvice
+
 // IsFull reports whether a put failed for lack of room, and may succeed later.
 func IsFull(err error) bool {
 	return errors.Is(err, object.QueueFull) || errors.Is(err, object.QueueSpaceNotAvailable)

@@ -87,6 +87,8 @@ type Manager struct {
 	// topicVersion rises with every change that can alter where a publication goes.
 	topicVersion atomic.Uint64
 
+	fullDiskExplained atomic.Int64 // when, in Unix milliseconds
+
 	system   *Conn // does the queue manager's own puts
 	triggers triggerQueue
 	guard    guard

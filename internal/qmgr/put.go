@@ -233,6 +233,8 @@ func (u *Unit) enqueue(r *route, m *message.Message, body *store.Body, size int)
 	switch {
 	case errors.Is(err, store.ErrQueueFull):
 		return object.Errorf(object.QueueFull, "queue %s holds its MAXDEPTH of %d messages", q.name, config.maxDepth)
+	case errors.Is(err, store.ErrDiskFull):
+		u.conn.manager.explainFullDisk()
 	case errors.Is(err, store.ErrShareFull) && isManagedQueue(q.name):
 		u.conn.manager.dropStalledSubscribers(q)
 		return object.QueueDeleted // as it is about to be

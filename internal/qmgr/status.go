@@ -55,6 +55,16 @@ func (m *Manager) LocalQueues() iter.Seq2[object.Definition, QueueStatus] {
 	}
 }
 
+// DamagedMessages counts the messages on a local queue that have been found unreadable.
+func (m *Manager) DamagedMessages(name string) int {
+	m.mu.RLock()
+	defer m.mu.RUnlock()
+	if q := m.localQueue(name); q != nil {
+		return q.messages.Damaged()
+	}
+	return 0
+}
+
 // OldestPut returns when the longest waiting message on a local queue was put, or
 // the zero time. It may read the disk.
 func (m *Manager) OldestPut(name string) (time.Time, error) {

@@ -125,6 +125,42 @@ func TestADamagedBodyIsReportedAndKeptWhileTheRestFlow(t *testing.T) {
 	r.want([]int{r.queue.Depth().Committed()}, 3)
 }
 
+func TestADamagedPageIsReportedOnceAndKeptWhileTheRestFlow(t *testing.T) {
+	const last = 3 * pageSlots
+	for name, c := range map[string]struct {
+		match Match
+		want  []int
+	}{
+		"in order": {want: upTo(pageSlots+1, last)},
+		"by id":    {Match{ID: numbered(last, 0).ID}, []int{last}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			const file = "0000000001.side"
+			r := newRig(t)
+			r.putRange(1, last, 10)
+			r.close()
+			r.disk.Damage(file, flipAt(100))
+			r.must(r.open())
+
+			reader := newReader(r.queue, ReaderOptions{}, 0)
+			reader.SetMatch(c.match)
+			reader.Grant(last)
+			_, err := takeAll(reader)
+			wantDamage(t, err, file)
+			claims := r.take(reader)
+			r.want(numbersOf(claims), c.want...)
+			r.want([]int{r.queue.Damaged()}, pageSlots)
+			r.remove(claims)
+			r.close()
+
+			// Nothing of the page was given up: once the disk reads right again, all of it is there.
+			r.disk.Damage(file, flipAt(100))
+			r.must(r.open())
+			r.wantQueue(upTo(1, last-len(c.want))...)
+		})
+	}
+}
+
 func TestANewerFormatIsRefusedUntouched(t *testing.T) {
 	r := newRig(t)
 	r.close()

@@ -58,3 +58,40 @@ func (q *Queue) Totals() Totals {
 	defer q.mu.Unlock()
 	return q.totals
 }
+
+// StoredBytes returns the size of the queue's bodies on disk. It reads nothing.
+func (q *Queue) StoredBytes() (total int64) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	for i := range q.lanes {
+		l := &q.lanes[i]
+		for _, p := range l.pages {
+			if !p.loaded() {
+				for _, n := range p.saved.needs {
+					total += n.bytes
+				}
+			}
+			for s := range l.liveSpots(p) {
+				if e := s.entry(); !e.inMemoryOnly() {
+					total += int64(e.body.Size)
+				}
+			}
+		}
+	}
+	return total
+}
+
+// Damaged counts the messages that have been found unreadable since the process started.
+func (q *Queue) Damaged() int {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	count := q.damagedBodies
+	for i := range q.lanes {
+		for _, p := range q.lanes[i].pages {
+			if p.damaged {
+				count += int(p.live())
+			}
+		}
+	}
+	return count
+}

@@ -71,6 +71,9 @@ func (x *keyIndex) next(key uint32, from position) (position, bool) {
 // be loaded before it can go on, or nil when the index is complete.
 func (x *keyIndex) extend(l *lane, kind int) *page {
 	for _, p := range l.pages[l.pageFrom(x.builtTo):] {
+		if p.damaged {
+			continue
+		}
 		if !p.loaded() {
 			return p
 		}

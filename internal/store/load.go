@@ -3,6 +3,7 @@ package store
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/waybillmq/waybill/internal/journal"
@@ -42,7 +43,7 @@ func (q *Queue) load(l *lane, p *page) error {
 	}
 	if err != nil {
 		if !isPassing(err) {
-			q.store.damaged(err)
+			return q.setPageAside(p, err)
 		}
 		return err
 	}
@@ -56,6 +57,18 @@ func (q *Queue) load(l *lane, p *page) error {
 	p.entries, p.messages, p.touched = entries, make([]*message.Message, len(entries)), true
 	q.loaded = append(q.loaded, p)
 	return nil
+}
+
+// setPageAside reports a page that cannot be read. Until the next start, readers and
+// walks pass over it. It keeps its place in checkpoints and its files, for a salvage.
+func (q *Queue) setPageAside(p *page, err error) error {
+	if !p.damaged {
+		p.damaged, p.nextExpiry, p.nextDue = true, 0, 0
+		q.store.damaged(err)
+		q.store.logger.Error("a page of a queue's index cannot be read; its messages stay on the queue, and the others are delivered",
+			"id", "AMQ7472E", "queue", q.label, "messages", p.live(), "error", err, "action", SalvageAdvice)
+	}
+	return fmt.Errorf("read the index of %d messages on queue %s: %w", p.live(), q.label, err)
 }
 
 func (q *Queue) unloadOldest() {
@@ -150,7 +163,7 @@ func (q *Queue) findSeq(l *lane, seq uint64) (s spot, ok bool, err error) {
 func (q *Queue) eachPage(l *lane, wanted func(*page) bool, visit func(*page) bool) error {
 	for from := position(0); ; {
 		pages := l.pages[l.pageFrom(from):]
-		i := slices.IndexFunc(pages, func(p *page) bool { return p.slots > 0 && wanted(p) })
+		i := slices.IndexFunc(pages, func(p *page) bool { return p.slots > 0 && !p.damaged && wanted(p) })
 		if i < 0 {
 			return nil
 		}

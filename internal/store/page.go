@@ -29,6 +29,7 @@ type page struct {
 	version, savedVersion uint32
 	inMemoryOnly          int16 // entries that no copy on disk has
 	touched               bool  // since the last checkpoint
+	damaged               bool  // see setPageAside
 }
 
 // outline is what is known of a page without loading it.

@@ -42,6 +42,8 @@ type Queue struct {
 
 	onArrival func(lane int, depth Depth)
 	totals    Totals
+
+	damagedBodies int // see setAside
 }
 
 // NewQueue returns an empty queue that lasts once a Change has created it.
@@ -233,7 +235,7 @@ func (q *Queue) removeAll() {
 			q.letGo(p, slot)
 		}
 	}
-	q.loaded, q.onDisk = nil, 0
+	q.loaded, q.onDisk, q.damagedBodies = nil, 0, 0
 	q.totals.Removed += int64(q.committed())
 	for i := range q.lanes {
 		l := &q.lanes[i]

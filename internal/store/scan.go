@@ -82,13 +82,17 @@ func (r *Reader) giveBack(c Claim) {
 	r.queue.release(claims, false)
 }
 
+// SalvageAdvice is what to do about damage.
+const SalvageAdvice = "Stop the queue manager and run 'waybill verify'; 'waybill salvage' saves what is whole."
+
 // setAside reports a message that cannot be read. If the caller has claimed it,
 // it stays claimed until the next start: it is neither delivered nor lost, and
 // does not hold up the rest.
 func (q *Queue) setAside(p place, claimed bool, err error) error {
 	if q.store.damaged(err); claimed {
+		q.damagedBodies++
 		q.store.logger.Error("a message cannot be read and has been left on its queue", "id", "AMQ7472E", "queue", q.label, "error", err,
-			"action", "Stop the queue manager and run 'waybill verify'; 'waybill salvage' saves what is whole.")
+			"action", SalvageAdvice)
 	}
 	return fmt.Errorf("read message %d of priority %d on queue %s: %w", p.seq, p.lane, q.label, err)
 }
@@ -119,7 +123,9 @@ func (s *scan) claimNext() (more bool, err error) {
 		switch {
 		case missing != nil:
 			s.reads++
-			err = q.load(&q.lanes[laneIndex], missing)
+			if err = q.load(&q.lanes[laneIndex], missing); missing.damaged {
+				return true, err
+			}
 		case candidate.page == nil:
 			r.becomeIdle()
 		default:
@@ -198,9 +204,10 @@ func (s *scan) eligible(e *entry) bool {
 func (s *scan) candidateAt(l *lane, at position) (spot, *page) {
 	p := l.pageAt(at)
 	switch {
-	case p != nil && !p.loaded():
+	case p == nil || p.damaged:
+	case !p.loaded():
 		return spot{}, p
-	case p != nil && s.eligible(&p.entries[at-p.first]):
+	case s.eligible(&p.entries[at-p.first]):
 		return spot{l, p, int(at - p.first)}, nil
 	}
 	return spot{}, nil
@@ -228,7 +235,7 @@ func (s *scan) candidateByKey(l *lane, kind int, cursor *position) (spot, *page)
 
 func (s *scan) candidateInOrder(l *lane, cursor *position) (spot, *page) {
 	for _, p := range l.pages[l.pageFrom(*cursor):] {
-		if p.counts[available] == 0 && (!s.reader.options.Browse || p.counts[reserved] == 0) {
+		if p.damaged || p.counts[available] == 0 && (!s.reader.options.Browse || p.counts[reserved] == 0) {
 			continue
 		}
 		if *cursor = max(*cursor, p.first); !p.loaded() {
