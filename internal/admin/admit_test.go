@@ -134,7 +134,6 @@ func TestUsersTokensAndRulesOutlastARestart(t *testing.T) {
 	s.wantRefusal(withToken("old"), "expired")
 
 	s.must(s.core.EditPolicy(func(d *auth.Draft) error { return d.RemoveUser("ann") }))
-	s.core.Disconnect("ann")
 	if _, err := conn.OpenTopic("", "news"); !errors.Is(err, object.ConnectionBroken) {
 		t.Errorf("the removed user's connection gave %v", err)
 	}

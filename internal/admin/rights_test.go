@@ -259,3 +259,30 @@ func TestCommandsFollowAuthorityRecords(t *testing.T) {
 		}
 	}
 }
+
+func TestATemporaryTopicIsItsMakersAlone(t *testing.T) {
+	s := guardedSite(t)
+	ann, bob := s.connect("ann"), s.connect("bob")
+	all, err := bob.Subscribe(qmgr.SubscribeRequest{TopicString: "#"})
+	s.must(err)
+	publish := func(name string) {
+		h, err := bob.OpenTopic("", name)
+		s.must(err)
+		s.must(put(bob, h, newMessage(name), qmgr.PutOptions{}))
+	}
+	const unique = "a9de5e604b5840358f2b3013553f2781"
+	for _, name := range []string{"ID:host-1:1", "TEMP/" + unique, "TEMP/shop/" + unique} {
+		own, err := ann.Subscribe(qmgr.SubscribeRequest{TopicString: name, OwnTemporary: strings.HasPrefix(name, "ID:")})
+		s.must(err)
+		s.wantRefusal(subscribing(name, "")(bob), "temporary topic")
+		publish(name)
+		if _, got := s.drain(own.Queue()); got != name {
+			t.Errorf("the maker of %s got %q", name, got)
+		}
+	}
+	s.wantRefusal(subscribing("ID:host-1:2", "")(bob), "temporary topic")
+	publish("TEMP/kitchen")
+	if _, got := s.drain(all.Queue()); got != "TEMP/kitchen" {
+		t.Errorf("a wildcard got %q", got)
+	}
+}

@@ -105,6 +105,20 @@ func (p *Policy) Tokens() []Token {
 	return tokens
 }
 
+// TokenOf returns the digest of the user's token with that secret, or "" if it has none.
+func (p *Policy) TokenOf(user, secret string) string {
+	if token := p.tokens[digest(secret)]; token.User == user {
+		return token.Digest
+	}
+	return ""
+}
+
+// HasToken reports whether the token with that digest exists.
+func (p *Policy) HasToken(digest string) bool {
+	_, exists := p.tokens[digest]
+	return exists
+}
+
 func (p *Policy) tokenNamed(name string) (Token, bool) {
 	for _, token := range p.tokens {
 		if token.Name == name {

@@ -58,10 +58,7 @@ func (r AccountRequest) Apply(core *qmgr.Manager) (result AccountResult, err err
 	case RemoveToken:
 		err = core.EditPolicy(func(d *auth.Draft) error { return d.RemoveToken(r.Token.Name) })
 	default:
-		// A new password leaves clients connected, so that it can be rolled out.
-		if err = core.EditPolicy(r.changeUser); err == nil && r.Action != SetPassword {
-			core.Disconnect(r.User.Name)
-		}
+		err = core.EditPolicy(r.changeUser)
 	}
 	return result, err
 }

@@ -168,9 +168,10 @@ func (k *consumer) checkAdvisory(d wire.Destination) error {
 		return unsupported("the advisory topic "+d.Name, "it has those of connections, destinations, consumers and producers")
 	}
 	// The rest tell of other clients, and are for those who may subscribe to a topic of that name.
-	s, err := k.client.core.Subscribe(qmgr.SubscribeRequest{TopicString: d.Name, Scheme: topic.Dotted, NewOnly: true})
+	// The subscription gets nothing. It stays so that the loss of that right is noticed.
+	s, err := k.client.core.Subscribe(qmgr.SubscribeRequest{TopicString: d.Name, Scheme: topic.Dotted, OnRequest: true})
 	if err == nil {
-		s.Close()
+		k.cleanups = append(k.cleanups, s.Close)
 	}
 	return err
 }

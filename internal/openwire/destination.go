@@ -79,13 +79,21 @@ func modelDestination(d *wire.Destination) message.Destination {
 	case d.Kind == wire.TypeTopic:
 		return message.Destination{Kind: message.Topic, Name: d.Name}
 	case d.Kind == wire.TypeTempTopic:
-		return message.Destination{Kind: message.TemporaryTopic, Name: d.Name}
+		return message.Destination{Kind: message.TemporaryTopic, Name: temporaryTopicName(d.Name)}
 	case d.Kind == wire.TypeTempQueue:
 		return message.Destination{Kind: message.TemporaryQueue, Name: temporaryQueueName(d.Name)}
 	case strings.HasPrefix(d.Name, queueScheme) && !isComposite(*d):
 		return message.ParseDestination(d.Name)
 	}
 	return message.Destination{Kind: message.Queue, Name: d.Name}
+}
+
+// temporaryTopicName marks the name as temporary, if the client's own prefix for ids does not.
+func temporaryTopicName(name string) string {
+	if strings.HasPrefix(name, qmgr.TemporaryTopicPrefix) {
+		return name
+	}
+	return qmgr.TemporaryTopicPrefix + name
 }
 
 // generatedName matches the names of temporary queues, whichever client made them.
@@ -111,11 +119,12 @@ func (s *Server) wireDestination(d message.Destination) wire.Destination {
 	switch {
 	case d.Kind == message.Topic:
 		return wire.Destination{Kind: wire.TypeTopic, Name: d.Name}
-	case d.Kind == message.TemporaryTopic:
-		return wire.Destination{Kind: wire.TypeTempTopic, Name: d.Name}
-	case d.Kind == message.TemporaryQueue:
+	case d.Kind == message.TemporaryTopic, d.Kind == message.TemporaryQueue:
 		if t := s.findTemporary(d.Name); t != nil {
 			return t.destination
+		}
+		if d.IsTopic() {
+			return wire.Destination{Kind: wire.TypeTempTopic, Name: d.Name}
 		}
 		return wire.Destination{Kind: wire.TypeTempQueue, Name: d.Name}
 	case d.QMgr != "" && d.QMgr != s.manager.Name():
@@ -224,10 +233,11 @@ func (cl *client) addTemporary(d wire.Destination) (err error) {
 	if cl.temporaries[d] != nil {
 		return nil
 	}
-	if !strings.HasPrefix(d.Name, cl.id+":") {
+	s, name := cl.server, modelDestination(&d).Name
+	// A client chooses its own id, which may be the start of another's.
+	if !strings.HasPrefix(d.Name, cl.id+":") || s.findTemporary(name) != nil {
 		return errNotOwner(d)
 	}
-	s, name := cl.server, modelDestination(&d).Name
 	t := &temporary{destination: d}
 	if d.Kind == wire.TypeTempQueue {
 		if t.queue, err = cl.core.CreateTemporary(name); err != nil {

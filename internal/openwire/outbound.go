@@ -99,7 +99,7 @@ func unixMilli(t time.Time) int64 {
 // destination, and the one that it was sent to, if that differs, as the original.
 func (o *outbound) setDestinations(s *Server, from wire.Destination, m *message.Message, h *message.JMS) {
 	o.destination, o.original, o.replyTo = from, wire.Destination{}, wire.Destination{}
-	if isTopic(from) && m.Topic != "" {
+	if from.Kind == wire.TypeTopic && m.Topic != "" {
 		o.destination.Name = m.Topic
 	}
 	original := h.OriginalDestination

@@ -92,7 +92,7 @@ func (cl *client) openForSending(d wire.Destination) (*qmgr.Handle, error) {
 	case isWildcard(d):
 		return nil, invalidDestination.errorf("Waybill does not support sending to a wildcard, as in %s: list the destinations, with commas", d.Name)
 	case isTopic(d):
-		return cl.core.OpenTopic("", d.Name)
+		return cl.core.OpenTopic("", modelDestination(&d).Name)
 	}
 	return cl.openQueue(d, qmgr.Output)
 }

@@ -101,8 +101,9 @@ func (k *consumer) readQueue(d wire.Destination, h *qmgr.Handle) error {
 
 func (k *consumer) subscribe(d wire.Destination) error {
 	request := qmgr.SubscribeRequest{
-		TopicString: d.Name, Scheme: topic.Dotted, Selector: k.info.Selector,
-		NoLocal: k.info.NoLocal, NewOnly: !k.info.Retroactive,
+		TopicString: modelDestination(&d).Name, Scheme: topic.Dotted, Selector: k.info.Selector,
+		OwnTemporary: k.client.temporaries[d] != nil,
+		NoLocal:      k.info.NoLocal, NewOnly: !k.info.Retroactive,
 	}
 	if name := k.info.SubscriptionName; name != "" {
 		request.Name, request.Durable = subscriptionName(k.client.clientID, name), true

@@ -1,9 +1,12 @@
 package openwire
 
 import (
+	"errors"
 	"testing"
 
+	"github.com/waybillmq/waybill/internal/object"
 	"github.com/waybillmq/waybill/internal/openwire/wire"
+	"github.com/waybillmq/waybill/internal/qmgr"
 )
 
 func TestATemporaryTopicIsItsOwnersAlone(t *testing.T) {
@@ -27,4 +30,29 @@ func TestATemporaryTopicIsItsOwnersAlone(t *testing.T) {
 	}
 	owner.expect(temporary.Name, temporary.Name)
 	other.expect("public")
+}
+
+func TestATemporaryTopicCannotBeTakenOverOrOverheardUnderAnyID(t *testing.T) {
+	b := newBroker(t)
+	connectAs := func(id string) *peer {
+		p := b.dial()
+		p.id = id
+		return p.open(false)
+	}
+	owner, other := connectAs("shop:1"), connectAs("shop")
+	temporary := &wire.Destination{Kind: wire.TypeTempTopic, Name: "shop:1:1"}
+	owner.do(&wire.DestinationInfo{Destination: temporary})
+	owner.do(&wire.ConsumerInfo{ConsumerID: &wire.ConsumerID{Connection: owner.id, Value: 1}, Destination: temporary, Prefetch: 10})
+	other.expectRefusal(&wire.DestinationInfo{Destination: temporary}, "belongs to another connection")
+
+	mq := must(b.manager.Connect(qmgr.Client{Protocol: qmgr.Local}))
+	if _, err := mq.Subscribe(qmgr.SubscribeRequest{TopicString: modelDestination(temporary).Name}); !errors.Is(err, object.NotAuthorized) {
+		t.Errorf("subscribing by its name gave %v", err)
+	}
+	m := other.message("", "reply")
+	m.Destination = temporary
+	other.do(m)
+	if got := owner.expect("reply")[0].Destination; *got != *temporary {
+		t.Errorf("it came from %v", got)
+	}
 }

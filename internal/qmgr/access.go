@@ -1,6 +1,8 @@
 package qmgr
 
 import (
+	"slices"
+	"sync"
 	"sync/atomic"
 
 	"github.com/waybillmq/waybill/internal/auth"
@@ -16,6 +18,8 @@ type Identity struct {
 	Anonymous bool
 	// login is the user whose password the client gave, if it gave one.
 	login string
+	// token is the digest of the token that stood in for the password, if one did.
+	token string
 	// address and channel are where it came from, for the log.
 	address, channel string
 }
@@ -28,6 +32,7 @@ type guard struct {
 	verifier auth.Verifier
 	keys     *secure.Keys
 	refusals refusalLog
+	reviewMu sync.Mutex // held by reviewRights, and taken before any other lock
 	// checksOff is what was last logged of IBM's way of switching checks off.
 	checksOff atomic.Bool
 }
@@ -76,6 +81,14 @@ func (e *Edit) enforce() {
 	}
 }
 
+// changesRights reports whether the edit may take a right from something that is open.
+func (e *Edit) changesRights(events []Event) bool {
+	return e.policy != nil || slices.ContainsFunc(events, func(event Event) bool {
+		t := event.Definition.Type
+		return t == object.Topic || t == object.Subscription && event.Action == Altered
+	})
+}
+
 func checksOff(qmgr object.Definition) bool {
 	return qmgr.Int(object.ChannelAuth) == object.Disabled && qmgr.Text(object.ConnectionAuth) == ""
 }
@@ -105,19 +118,5 @@ func (m *Manager) AddUser(user auth.User) (endedAnonymous bool, err error) {
 		}
 		return e.Put(self.WithInt(object.Anonymous, object.AnonymousDisabled))
 	})
-	if err == nil && m.Policy().IsAdministrator(user.Name) {
-		m.Disconnect(user.Name)
-	}
 	return endedAnonymous && err == nil, err
-}
-
-// Disconnect drops the network clients that logged in or run as the user, so
-// that a change to it holds at once. Above all, an anonymous client must not
-// stay under a name that has become an administrator's.
-func (m *Manager) Disconnect(user string) {
-	for _, c := range m.allConns() {
-		if id := c.identity; c.client.Protocol < Local && (id.login == user || id.User == user) {
-			c.stop()
-		}
-	}
 }

@@ -95,7 +95,7 @@ func (m *Manager) admit(client Client) (Identity, error) {
 	}
 	return Identity{
 		User: a.user, Administrator: a.policy.IsAdministrator(a.user), Anonymous: !a.proven(),
-		login: a.caller.User, address: client.Address, channel: a.channel.Name,
+		login: a.caller.User, token: a.policy.TokenOf(a.caller.User, client.Password), address: client.Address, channel: a.channel.Name,
 	}, nil
 }
 

@@ -16,29 +16,40 @@ import (
 // of the topic objects and of where aliases lead.
 type deadLetterScreen struct {
 	selector store.Selector // the consumer's own, if any
-	rights   rightsOf
+	conn     *Conn
 	topics   map[string]*managed
 	targets  map[string]string // by alias
 
 	mu       sync.Mutex
+	rights   rightsOf // that the verdicts come from
 	verdicts map[message.Destination]bool
 }
 
-// screened returns what a consumer on the handle may get of what selector picks.
-// A record that names the dead-letter queue itself gives all of it.
-func (h *Handle) screened(selector store.Selector) store.Selector {
+// needsScreen reports whether the handle is on a dead-letter queue that no
+// record of its user names. One that does gives all of it. The caller holds Manager.mu.
+func (h *Handle) needsScreen() bool {
 	m, name := h.conn.manager, h.queue.name
-	deadLetters, _ := m.Lookup(object.Queues, m.Definition().Text(object.DeadLetterQueue))
+	var deadLetters object.Definition
+	if o := m.objects[objectKey{object.Queues, m.Definition().Text(object.DeadLetterQueue)}]; o != nil {
+		deadLetters = o.definition()
+	}
 	if name != ActiveMQDeadLetters && name != deadLetters.Name && name != deadLetters.Text(object.Target) {
-		return selector
+		return false
 	}
 	rights := h.conn.rights()
-	if rights.policy.Authority(rights.user, auth.Queue, name).ByName&(auth.Get|auth.Browse) != 0 {
-		return selector
-	}
-	s := &deadLetterScreen{selector: selector, rights: rights, targets: map[string]string{}, verdicts: map[message.Destination]bool{}}
+	return rights.policy.Authority(rights.user, auth.Queue, name).ByName&(auth.Get|auth.Browse) == 0
+}
+
+// screened returns what a consumer on the handle may get of what selector picks.
+func (h *Handle) screened(selector store.Selector) store.Selector {
+	m := h.conn.manager
 	m.mu.RLock()
 	defer m.mu.RUnlock()
+	if !h.needsScreen() {
+		h.unscreened.Store(true)
+		return selector
+	}
+	s := &deadLetterScreen{selector: selector, conn: h.conn, targets: map[string]string{}, verdicts: map[message.Destination]bool{}}
 	s.topics = maps.Clone(m.topicObjects)
 	for _, o := range m.objects {
 		if def := o.definition(); def.Type == object.AliasQueue {
@@ -71,6 +82,10 @@ func (s *deadLetterScreen) mayRead(d message.Destination) bool {
 	const keptVerdicts = 1000
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if rights := s.conn.rights(); rights != s.rights {
+		s.rights = rights
+		clear(s.verdicts)
+	}
 	allowed, known := s.verdicts[d]
 	if known {
 		return allowed

@@ -10,8 +10,9 @@ import (
 	"github.com/waybillmq/waybill/message"
 )
 
-// Rights are checked when something is opened. Of the checks in this file only
-// checkMessageRights is on the path of a message, and it costs a plain one two comparisons.
+// Rights are checked when something is opened, and by reviewRights when they change. Of
+// the checks in this file only checkMessageRights is on the path of a message, and it
+// costs a plain one two comparisons.
 
 // rightsOf asks a policy about one user. Its errors are denials.
 type rightsOf struct {
@@ -183,7 +184,7 @@ func (h *Handle) checkMessageRights(m *message.Message, context Context) error {
 	if !setsContext && m.Report&reportKinds == 0 || c.identity.Administrator {
 		return nil
 	}
-	asked := putTerms{context: context}
+	asked := putTerms{policy: c.manager.Policy(), context: context}
 	if m.Report&reportKinds != 0 {
 		asked.replyQueue, asked.replyQMgr = m.ReplyToQueue, m.ReplyToQMgr
 	}
@@ -204,6 +205,7 @@ func (h *Handle) checkMessageRights(m *message.Message, context Context) error {
 
 // putTerms is what of a put needs more than the right to put.
 type putTerms struct {
+	policy                *auth.Policy
 	context               Context
 	replyQueue, replyQMgr string
 }

@@ -72,7 +72,21 @@ func (m *Manager) checkSubscriber(in *interest, topicString string) error {
 	if in.user == "" {
 		return nil
 	}
-	return rightsOf{m.Policy(), in.user}.needTopic(auth.Subscribe, m.topicObjects, topicString)
+	if err := (rightsOf{m.Policy(), in.user}).needTopic(auth.Subscribe, m.topicObjects, topicString); err != nil || !in.provided {
+		return err
+	}
+	return m.checkProvided(in)
+}
+
+// checkProvided decides whether a subscription's user may still put on the queue
+// that it chose. A dynamic one needs no record of its maker. The caller holds mu.
+func (m *Manager) checkProvided(in *interest) error {
+	r, err := m.resolve(in.queue, "")
+	if err != nil || r.queue == nil || len(r.via) == 0 && r.queue.definition().Int(object.DefinitionType) != object.Predefined {
+		return nil //nolint:nilerr // a queue that has gone fails the delivery, and is no refusal
+	}
+	subscriber := Conn{manager: m, identity: Identity{User: in.user}}
+	return subscriber.checkRoute(&r, Output)
 }
 
 // refusePublication is checkSubscriber for a caller that does not hold mu.

@@ -100,7 +100,16 @@ func (m *Manager) Connect(client Client) (*Conn, error) {
 		return nil, err
 	}
 	client.Password = ""
-	return m.register(m.newConn(client, identity))
+	c, err := m.register(m.newConn(client, identity))
+	if err != nil {
+		return nil, err
+	}
+	// A change while its password was being checked has been reviewed without it.
+	if err := c.checkStanding(); err != nil {
+		c.Close()
+		return nil, c.explain(err)
+	}
+	return c, nil
 }
 
 // ConnectAs lets a part of Waybill act for a client that was admitted before, with that client's rights.

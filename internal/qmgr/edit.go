@@ -250,6 +250,9 @@ func (e *Edit) Commit() error {
 
 	e.enforce()
 	e.Abandon()
+	if e.changesRights(events) {
+		m.reviewRights()
+	}
 	m.announce(events...)
 	for _, event := range events {
 		if def := event.Definition; event.Action == Defined && def.Type == object.Subscription && def.Int(object.SubType) == object.SubByAdmin {

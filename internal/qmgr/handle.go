@@ -22,6 +22,9 @@ type Handle struct {
 	audience  atomic.Pointer[audience] // of a topic
 	allowed   atomic.Pointer[putTerms] // what the last check of a put let through
 	consumers []*Consumer              // guarded by conn.mu
+
+	revoked    atomic.Uint32 // the part of access that its user has lost
+	unscreened atomic.Bool   // it has had a consumer without a deadLetterScreen
 }
 
 // count adds the handle to its objects' counts, or takes it off. The caller holds Manager.mu.
@@ -112,6 +115,8 @@ func (h *Handle) require(access Access, otherwise object.Reason) error {
 		return object.ObjectHandleError
 	case h.access&access == 0:
 		return otherwise
+	case Access(h.revoked.Load())&access != 0:
+		return h.explainRevoked(access)
 	}
 	return nil
 }

@@ -29,6 +29,7 @@ type interest struct {
 	properties int // PSPROP
 	durable    bool
 	virtual    bool
+	provided   bool // queue is its subscriber's choice
 	// user is the one whose rights limit what it gets. An administrator's command sets no limit.
 	user string
 }
@@ -61,6 +62,7 @@ func newInterest(def object.Definition, terms subscriptionTerms) (*interest, err
 	in := &interest{
 		subscriptionTerms: terms, queue: def.Text(object.Destination),
 		properties: def.Int(object.SubProperties), durable: def.Int(object.Durable) == object.DurableYes,
+		provided: def.Int(object.DestinationClass) == object.DestinationProvided,
 	}
 	copy(in.correlID[:], def.Text(object.DestinationCorrelID))
 	if def.Int(object.SubType) == object.SubByProgram {
@@ -101,7 +103,7 @@ func virtualSubscription(o *managed) *subscription {
 }
 
 func (in *interest) wants(m *message.Message, publisher string) bool {
-	return (in.notFrom == "" || in.notFrom != publisher) && !in.overhears(m) && (in.selector == nil || in.selector.Matches(m, 0))
+	return (in.notFrom == "" || in.notFrom != publisher) && !in.overhears(m.Topic) && (in.selector == nil || in.selector.Matches(m, 0))
 }
 
 // tailor returns the publication as this subscription gets it. That is m itself,

@@ -1,6 +1,7 @@
 package qmgr
 
 import (
+	"cmp"
 	"errors"
 	"time"
 
@@ -23,6 +24,8 @@ type SubscribeRequest struct {
 	Durable bool
 	// Shared lets several subscribers join. A non-durable one ends with the last.
 	Shared bool
+	// OwnTemporary vouches that the topic is a temporary one that this connection made.
+	OwnTemporary bool
 
 	Mode SubscribeMode
 	// Queue gets the publications. If nil, the queue manager supplies a queue.
@@ -123,7 +126,7 @@ func (c *Conn) describe(request SubscribeRequest) (def object.Definition, terms 
 	if terms.topic, err = m.joinTopic(request.TopicObject, request.TopicString); err != nil {
 		return def, terms, err
 	}
-	if err := c.checkTopic(terms.topic, auth.Subscribe); err != nil {
+	if err := cmp.Or(c.checkTopic(terms.topic, auth.Subscribe), c.checkPrivacy(terms.topic, request.OwnTemporary)); err != nil {
 		return def, terms, err
 	}
 	if request.NoLocal {
