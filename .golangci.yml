@@ -19,7 +19,7 @@ linters:
     depguard:
       rules:
         leaves:
-          files: ["**/internal/object/**", "**/internal/vfs/**", "**/internal/journal/**", "**/internal/topic/**", "**/internal/tagged/**", "**/internal/varcodec/**", "!$test"]
+          files: ["**/internal/object/**", "**/internal/vfs/**", "**/internal/journal/**", "**/internal/tcp/**", "**/internal/topic/**", "**/internal/tagged/**", "**/internal/varcodec/**", "!$test"]
           list-mode: lax
           deny: &project
             - { pkg: github.com/waybillmq/waybill, desc: imports point down the picture in docs/architecture.md }
@@ -49,6 +49,7 @@ linters:
           list-mode: lax
           deny: *project
           allow:
+            - github.com/waybillmq/waybill/internal/tcp
             - github.com/waybillmq/waybill/internal/journal
             - github.com/waybillmq/waybill/internal/store
             - github.com/waybillmq/waybill/internal/varcodec
@@ -74,6 +75,7 @@ linters:
           list-mode: lax
           deny: *project
           allow:
+            - github.com/waybillmq/waybill/internal/tcp
             - github.com/waybillmq/waybill/message
             - github.com/waybillmq/waybill/internal/mqwire
             - github.com/waybillmq/waybill/internal/object
@@ -84,6 +86,7 @@ linters:
           list-mode: lax
           deny: *project
           allow:
+            - github.com/waybillmq/waybill/internal/tcp
             - github.com/waybillmq/waybill/message
             - github.com/waybillmq/waybill/internal/object
             - github.com/waybillmq/waybill/internal/openwire/wire
@@ -95,6 +98,7 @@ linters:
           list-mode: lax
           deny: *project
           allow:
+            - github.com/waybillmq/waybill/internal/tcp
             - github.com/waybillmq/waybill/message
             - github.com/waybillmq/waybill/internal/auth
             - github.com/waybillmq/waybill/internal/channel/sequence

@@ -6,6 +6,7 @@ import (
 
 	"github.com/waybillmq/waybill/internal/listener"
 	"github.com/waybillmq/waybill/internal/qmgr"
+	"github.com/waybillmq/waybill/internal/tcp"
 )
 
 // frontEnd serves one connection in some protocol.
@@ -24,7 +25,7 @@ func (s *service) secured(protocol qmgr.Protocol, serve frontEnd) handlerFor {
 			}
 			defer leave()
 			client := qmgr.Client{Protocol: protocol, Link: qmgr.Link{Address: conn.RemoteAddr().String(), Loopback: loopback}}
-			if conn, ok := s.maybeHandshake(ctx, conn, &client); ok {
+			if conn, ok := s.maybeHandshake(ctx, tcp.Wrap(conn), &client); ok {
 				serve(ctx, conn, client.Link)
 			}
 		}
@@ -39,7 +40,7 @@ func (s *service) maybeHandshake(ctx context.Context, conn net.Conn, client *qmg
 			return conn, true // in OpenWire the server need not wait for the client to speak
 		}
 	}
-	conn, isTLS, err := listener.Sniff(conn.(*net.TCPConn))
+	conn, isTLS, err := listener.Sniff(conn)
 	if !isTLS {
 		return conn, err == nil
 	}

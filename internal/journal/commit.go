@@ -3,6 +3,8 @@ package journal
 import (
 	"fmt"
 	"time"
+
+	"github.com/waybillmq/waybill/internal/vfs"
 )
 
 // The commit path keeps three rules:
@@ -13,11 +15,6 @@ import (
 //   - Appending never waits for the disk, so callers may hold their own locks.
 
 const (
-	// lazyDelay bounds how long a record that nobody waits for stays unsynced.
-	lazyDelay = 5 * time.Millisecond
-	// sealDelay is the quiet time after which the log records its last sync.
-	sealDelay = 200 * time.Millisecond
-
 	writeBytes       = 256 << 10 // Throttle writes the open batch from this size
 	maxUnsyncedBytes = 16 << 20  // and waits for the disk from this one
 )
@@ -64,14 +61,18 @@ func (j *Journal) add(appendFramed func([]byte) []byte, record Record, urgency U
 	if record != nil {
 		j.waiting = append(j.waiting, pending{record, Location{Offset: uint32(start), Size: uint32(size)}})
 	}
-	wasArmed := j.armed
-	j.armed = true
+	if j.armed = true; urgency == Urgent {
+		j.requestCommit()
+	} else {
+		j.turns.lazy.set()
+	}
 	j.mu.Unlock()
+}
 
-	if urgency == Urgent {
-		nudge(j.urgent)
-	} else if !wasArmed {
-		nudge(j.lazy)
+// requestCommit has another goroutine commit. The caller holds mu.
+func (j *Journal) requestCommit() {
+	if j.takeTurn() {
+		go j.useTurn(commitOptions{})
 	}
 }
 
@@ -92,7 +93,7 @@ func (j *Journal) Throttle() {
 	j.mu.Lock()
 	large := len(j.batch) >= writeBytes
 	for j.unsynced.Load() >= maxUnsyncedBytes && j.refusal == nil {
-		nudge(j.urgent)
+		j.requestCommit()
 		j.progress.Wait()
 	}
 	j.mu.Unlock()
@@ -116,58 +117,25 @@ type barrier chan error
 func (barrier) AppendTo(b []byte) []byte        { return b }
 func (b barrier) Durable(_ Location, err error) { b <- err }
 
-// commitLoop is the only caller of commit while the journal runs.
-func (j *Journal) commitLoop() {
-	lazy, seal := time.NewTimer(lazyDelay), time.NewTimer(sealDelay)
-	defer lazy.Stop()
-	defer seal.Stop()
-
-	var spare []pending
-	// Each timer is set once and then left to fire, which keeps timer work off
-	// the path of a busy journal.
-	lazySet, sealSet, active := true, true, false
-	for {
-		select {
-		case <-j.urgent:
-		case <-j.lazy:
-			if !lazySet {
-				lazySet = true
-				lazy.Reset(lazyDelay)
-			}
-			continue
-		case <-lazy.C:
-			lazySet = false
-		case <-seal.C:
-			if sealSet = active; active {
-				active = false
-				seal.Reset(sealDelay)
-			} else {
-				spare = j.commit(spare, true)
-			}
-			continue
-		case <-j.closing:
-			j.commit(j.commit(spare, false), true)
-			return
-		}
-		spare, active = j.commit(spare, false), true
-		if !sealSet {
-			sealSet = true
-			seal.Reset(sealDelay)
-		}
-	}
+type commitOptions struct {
+	// seal also records the sync before this one, so that damage to those
+	// batches cannot be taken for a torn tail.
+	seal bool
+	// brief says that the caller has other work, and expects the disk to answer at once.
+	brief bool
 }
 
-// commit syncs all that was appended and tells its records. With seal, it also
-// records the sync before this one, so that damage to those batches cannot be
-// taken for a torn tail. It returns an empty slice for the next call.
-func (j *Journal) commit(spare []pending, seal bool) []pending {
+// commit syncs all that was appended, tells its records, and appends their
+// errands to dst. The caller has the turn.
+func (j *Journal) commit(options commitOptions, dst []Errand) []Errand {
 	j.writeMu.Lock()
-	err := j.writeBatch(linkNextPage, seal && j.tail.unsealed)
-	round := j.tail.endRound(spare)
+	err := j.writeBatch(linkNextPage, options.seal && j.tail.unsealed)
+	round := j.tail.endRound(j.spareRound)
+	j.needsSeal = j.tail.unsealed
 	j.writeMu.Unlock()
 
 	if err == nil && round.next.index-1 > j.synced.Load() {
-		err = j.syncLog(round.file)
+		err = j.syncRound(round, options.brief)
 	}
 	for _, file := range round.retired {
 		file.Close()
@@ -181,9 +149,11 @@ func (j *Journal) commit(spare []pending, seal bool) []pending {
 	if round.bytes > 0 {
 		j.changes++
 	}
+	j.errands.open()
 	for _, p := range round.written {
 		p.record.Durable(p.at, err)
 	}
+	dst = j.errands.close(dst)
 	j.applyMu.Unlock()
 
 	if j.unsynced.Add(-round.bytes)+round.bytes >= maxUnsyncedBytes {
@@ -195,7 +165,20 @@ func (j *Journal) commit(spare []pending, seal bool) []pending {
 		j.maybeRequestCheckpoint(round.next.file)
 	}
 	clear(round.written)
-	return round.written[:0]
+	j.spareRound = round.written[:0]
+	return dst
+}
+
+// syncRound also keeps a running mean of how long a sync takes.
+func (j *Journal) syncRound(r round, brief bool) error {
+	file, start := r.file, time.Now()
+	if brief {
+		file = vfs.Brief(file)
+	}
+	err := j.syncLog(file)
+	const weight = 8
+	j.syncTime.Add((int64(time.Since(start)) - j.syncTime.Load()) / weight)
+	return err
 }
 
 func (j *Journal) failWith(action string, err error) error {

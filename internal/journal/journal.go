@@ -86,17 +86,25 @@ type Journal struct {
 	batch   []byte    // room for a header, then records
 	waiting []pending // the records in batch that want to hear of their fate
 	refusal error     // why no more records are taken
-	armed   bool      // the committer knows of records that nobody waits for
+	armed   bool      // records have been appended since the last commit began
+	turns   turns
 
 	// writeMu orders writes to the log. It is taken before mu.
 	writeMu sync.Mutex
 	tail    tail
 
-	syncMu sync.Mutex // see syncLog
+	syncMu   sync.Mutex   // see syncLog
+	syncTime atomic.Int64 // in nanoseconds, lately
+
+	// These are for whoever has the turn.
+	spareRound []pending
+	needsSeal  bool
+
+	errands errandList
 
 	synced   atomic.Uint64 // highest batch index known to be on disk
 	unsynced atomic.Int64  // bytes appended and not yet applied
-	progress *sync.Cond    // on mu; signalled when unsynced falls
+	progress *sync.Cond    // on mu; signalled when unsynced falls, and when the last turn ends
 
 	// applyMu keeps snapshots between rounds of Durable calls.
 	applyMu sync.Mutex
@@ -105,12 +113,11 @@ type Journal struct {
 
 	checkpoints checkpointer
 
-	urgent, lazy chan struct{} // wake the committer
-	closing      chan struct{}
-	failed       chan struct{}
-	failOnce     sync.Once
-	failure      error // set before failed closes
-	workers      sync.WaitGroup
+	closing  chan struct{}
+	failed   chan struct{}
+	failOnce sync.Once
+	failure  error // set before failed closes
+	workers  sync.WaitGroup
 }
 
 // Open opens the store, or creates one in an empty directory. Nothing is read
@@ -132,12 +139,11 @@ func newJournal(options Options, format format) *Journal {
 		turn:    options.AwaitTurn,
 		files:   newFileSet(options.FS, format),
 		batch:   make([]byte, batchHeaderSize),
-		urgent:  make(chan struct{}, 1),
-		lazy:    make(chan struct{}, 1),
 		closing: make(chan struct{}),
 		failed:  make(chan struct{}),
 	}
 	j.progress = sync.NewCond(&j.mu)
+	j.turns = turns{taken: true, lazy: alarm{isSet: true}} // until Start
 	j.space = newSpace(options, format.segmentSize)
 	j.checkpoints.wanted = make(chan struct{}, 1)
 	return j
@@ -151,7 +157,7 @@ func (j *Journal) Start(state State) error {
 		j.closeFiles()
 		return err
 	}
-	j.workers.Go(j.commitLoop)
+	j.startTurns()
 	j.workers.Go(j.checkpointLoop)
 	j.workers.Go(j.segmentLoop)
 	return nil
@@ -218,6 +224,7 @@ func (j *Journal) refuse(reason error) {
 func (j *Journal) Close() error {
 	j.refuse(ErrClosed)
 	close(j.closing)
+	j.endTurns()
 	j.workers.Wait()
 	defer j.closeFiles()
 

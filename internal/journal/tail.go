@@ -117,8 +117,12 @@ func (j *Journal) writeAtTail(batch []byte, link link) error {
 		// Writing the page whole saves the kernel from reading its old content.
 		batch = append(batch, make([]byte, int(next.offset-t.next.offset)-len(batch))...)
 	}
+	file := t.file
+	if j.isBrief(len(batch)) {
+		file = vfs.Brief(file)
+	}
 	err := j.untilSpace(func() error {
-		_, err := t.file.WriteAt(batch, int64(t.next.offset))
+		_, err := file.WriteAt(batch, int64(t.next.offset))
 		return err
 	})
 	t.next = next

@@ -151,7 +151,7 @@ func (cl *client) flush() {
 
 func (cl *client) flushSends() {
 	if cl.sends.Size() > 0 {
-		cl.sends.CommitThen(cl.report)
+		cl.commitSoon(cl.sends, cl.report)
 	}
 }
 

@@ -36,6 +36,8 @@ type conn struct {
 	leaveLobby func()
 	// lastFailure keeps a run of equal failures to one line in the log.
 	lastFailure string
+	// commitsWait says that the core has yet to be told to hasten.
+	commitsWait bool
 }
 
 // violation is something a client did that ends its connection.
@@ -60,10 +62,11 @@ func (c *conn) run() {
 	c.leaveLobby = c.server.lobby.enter(c.drop)
 	defer c.endOpening()
 
-	c.outbox.init()
+	writer := newWriter(c, agreed.Format)
+	c.outbox.init(writer.lend)
 	c.post(&wire.BrokerInfo{BrokerID: &c.server.brokerID, Name: c.server.manager.Name(), URL: "tcp://" + c.socket.LocalAddr().String()})
 	var writing sync.WaitGroup
-	writing.Go(newWriter(c, agreed.Format).run)
+	writing.Go(writer.loop)
 	c.monitor.start(agreed.InitialDelay, func() { c.post(&wire.KeepAliveInfo{}) }, func() {
 		c.drop(fmt.Errorf("the client has been silent for over %v", agreed.MaxInactivity))
 	})
@@ -111,7 +114,7 @@ func (c *conn) read() error {
 			if c.client != nil {
 				c.client.flush()
 			}
-			c.whilePaused(c.outbox.awaitRoom)
+			c.whilePaused(c.beforeWaiting)
 		}
 		s, err := c.decoder.Next()
 		if c.leaveLobby != nil {
@@ -137,6 +140,19 @@ func (c *conn) read() error {
 			return violation{fmt.Errorf("a structure of type %d is not a command", s.Type())}
 		}
 	}
+}
+
+func (c *conn) beforeWaiting() {
+	if c.commitsWait {
+		c.commitsWait = false
+		c.server.manager.Hasten()
+	}
+	c.outbox.awaitRoom()
+}
+
+// commitSoon starts a commit that goes ahead once the reader has no more commands at hand.
+func (c *conn) commitSoon(unit *qmgr.Unit, done func(error)) {
+	c.commitsWait = unit.CommitSoon(done) || c.commitsWait
 }
 
 // whilePaused runs a wait during which the client is not being read.

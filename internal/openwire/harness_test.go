@@ -18,6 +18,7 @@ import (
 	"github.com/waybillmq/waybill/internal/object"
 	"github.com/waybillmq/waybill/internal/openwire/wire"
 	"github.com/waybillmq/waybill/internal/qmgr"
+	"github.com/waybillmq/waybill/internal/tcp"
 	"github.com/waybillmq/waybill/internal/vfs"
 )
 
@@ -69,12 +70,12 @@ func newBrokerOn(t testing.TB, files vfs.FS, segmentSize uint32, adjustments ...
 	var serving sync.WaitGroup
 	serving.Go(func() {
 		for {
-			socket, err := b.listener.Accept()
+			accepted, err := b.listener.Accept()
 			if err != nil {
 				return
 			}
 			serving.Go(func() {
-				b.server.Serve(t.Context(), socket, qmgr.Link{Address: socket.RemoteAddr().String(), Loopback: true})
+				b.server.Serve(t.Context(), tcp.Wrap(accepted), qmgr.Link{Address: accepted.RemoteAddr().String(), Loopback: true})
 			})
 		}
 	})

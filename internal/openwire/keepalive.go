@@ -18,7 +18,7 @@ const shortestTick = 10 * time.Millisecond
 // monitor counts a connection's traffic, keeps it alive when idle and notices when
 // it is dead. It runs on a timer, so that reads and writes pay for no deadline.
 type monitor struct {
-	socket io.ReadWriter
+	socket io.Reader
 	period time.Duration // of silence, as agreed
 	// paused is set while the server chooses not to read, which is not the client's silence.
 	paused       atomic.Bool
@@ -43,11 +43,10 @@ func (m *monitor) Read(p []byte) (int, error) {
 	return n, err
 }
 
-func (m *monitor) Write(p []byte) (int, error) {
+func (m *monitor) countWrite(size int) {
 	m.spoke.Store(true)
 	m.writes.Add(1)
-	m.bytesWritten.Add(int64(len(p)))
-	return m.socket.Write(p)
+	m.bytesWritten.Add(int64(size))
 }
 
 // countCall reads the clock once for all the commands that came together.

@@ -14,19 +14,24 @@ const (
 	outboxLimit = 256 << 10
 )
 
-// outbox is the work that waits for a connection's writer. Its lock is never
-// held over another call, so the core may post to it from any callback.
+// outbox is the work that waits for a connection's writer. Its lock is held
+// over no call that waits, so the core may post to it from any callback.
 type outbox struct {
-	wake chan struct{} // holds one signal for the writer
+	wake chan struct{} // passes the writer to its own goroutine
+	// lend reports whether another goroutine will run the writer as an errand.
+	lend func() bool
 
 	mu       sync.Mutex
 	drained  sync.Cond
 	commands []wire.Structure
 	ready    []*consumer // that may have messages to dispatch
 	closed   bool
+	// busy is set while someone runs the writer or is about to; stale, if work has come meanwhile.
+	busy, stale bool
 }
 
-func (o *outbox) init() {
+func (o *outbox) init(lend func() bool) {
+	o.lend = lend
 	o.wake = make(chan struct{}, 1)
 	o.drained.L = &o.mu
 }
@@ -38,16 +43,35 @@ func signal(c chan<- struct{}) {
 	}
 }
 
+// rouse sees to it that the writer runs. The caller holds mu.
+func (o *outbox) rouse() {
+	if o.busy {
+		o.stale = true
+		return
+	}
+	if o.busy = true; !o.lend() {
+		signal(o.wake)
+	}
+}
+
+// rest ends a run of the writer, unless it reports that there is more to do.
+func (o *outbox) rest() (rested bool) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.busy, o.stale = o.stale, false
+	return !o.busy
+}
+
 // post queues a command and returns how many are now waiting.
 func (o *outbox) post(command wire.Structure) (waiting int) {
 	o.mu.Lock()
-	if !o.closed {
-		o.commands = append(o.commands, command)
-		waiting = len(o.commands)
+	defer o.mu.Unlock()
+	if o.closed {
+		return 0
 	}
-	o.mu.Unlock()
-	signal(o.wake)
-	return waiting
+	o.commands = append(o.commands, command)
+	o.rouse()
+	return len(o.commands)
 }
 
 // schedule has the writer look at a consumer.
@@ -57,7 +81,7 @@ func (o *outbox) schedule(k *consumer) {
 	if !k.scheduled {
 		k.scheduled = true
 		o.ready = append(o.ready, k)
-		signal(o.wake)
+		o.rouse()
 	}
 }
 
@@ -76,6 +100,9 @@ func (o *outbox) takeReady(spare []*consumer) []*consumer {
 	clear(spare)
 	o.mu.Lock()
 	defer o.mu.Unlock()
+	if o.closed {
+		return spare[:0]
+	}
 	o.ready, spare = spare[:0], o.ready
 	for _, k := range spare {
 		k.scheduled = false
@@ -98,7 +125,7 @@ func (o *outbox) close() {
 	defer o.mu.Unlock()
 	o.closed = true
 	o.drained.Broadcast()
-	signal(o.wake)
+	o.rouse()
 }
 
 func (o *outbox) isClosed() bool {

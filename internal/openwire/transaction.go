@@ -147,9 +147,9 @@ func (cl *client) commit(info *wire.TransactionInfo, t *transaction) error {
 	cl.forget(info.TransactionID)
 	respond := cl.responder(&info.Header)
 	if t.xid == nil {
-		t.unit.CommitThen(respond)
+		cl.commitSoon(t.unit, respond)
 	} else {
-		t.unit.CommitThen(func(err error) { respond(asXA(err)) })
+		cl.commitSoon(t.unit, func(err error) { respond(asXA(err)) })
 	}
 	return errAnswersLater
 }

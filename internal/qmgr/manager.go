@@ -212,6 +212,18 @@ func (m *Manager) Space() journal.Space { return m.store.Journal().Space() }
 // Sync waits until every commit started so far has taken effect.
 func (m *Manager) Sync() error { return storeError(m.store.Journal().Sync()) }
 
+// Hasten follows calls of CommitSoon, once the caller has nothing more to read.
+// It may make the commit and run errands itself, so the caller must hold no lock.
+func (m *Manager) Hasten() { m.store.Journal().Hasten() }
+
+// Errand is a short job, such as answering a client. It may call Take, and must
+// not wait for the network or for a commit.
+type Errand = journal.Errand
+
+// Defer is for callbacks from the core. If it reports true, the goroutine that
+// is applying a commit will run the errand right after, with no lock held.
+func (m *Manager) Defer(errand Errand) bool { return m.store.Journal().Defer(errand) }
+
 // Row returns a committed row, or nil. The caller must not change it.
 func (m *Manager) Row(table Table, key string) []byte { return m.store.Row(table, key) }
 

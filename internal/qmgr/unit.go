@@ -155,18 +155,22 @@ func (u *Unit) Commit() error {
 // if nothing needs the disk. A connection's puts take effect in commit order.
 func (u *Unit) CommitThen(done func(error)) { u.commit(journal.Urgent, done) }
 
+// CommitSoon is CommitThen for a caller that calls Manager.Hasten before it
+// next waits. It reports whether the commit has any need of that.
+func (u *Unit) CommitSoon(done func(error)) (waits bool) { return u.commit(journal.Lazy, done) }
+
 // CommitLater starts a commit that nobody waits for. It shares the next sync, or
 // gets its own within milliseconds.
 func (u *Unit) CommitLater() { u.commit(journal.Lazy, nil) }
 
-func (u *Unit) commit(urgency journal.Urgency, done func(error)) {
+func (u *Unit) commit(urgency journal.Urgency, done func(error)) (waits bool) {
 	u.mu.Lock()
 	defer u.mu.Unlock()
 	if u.prepared || u.ended {
 		if err := u.resolve(true); done != nil {
 			done(err)
 		}
-		return
+		return false
 	}
 	w := u.end()
 	if w.change == nil {
@@ -174,15 +178,14 @@ func (u *Unit) commit(urgency journal.Urgency, done func(error)) {
 		if done != nil {
 			done(u.conn.checkOpenForWork())
 		}
-		return
+		return false
 	}
 	w.settleAcks()
 	if done == nil && w.committed == nil {
-		w.change.Commit(&u.conn.order, urgency, nil)
-		return
+		return w.change.Commit(&u.conn.order, urgency, nil)
 	}
 	committed := w.committed
-	w.change.Commit(&u.conn.order, urgency, func(err error) {
+	return w.change.Commit(&u.conn.order, urgency, func(err error) {
 		if err == nil {
 			runAll(committed)
 		}

@@ -209,6 +209,15 @@ func (l *leaderLog) Flush() error {
 	return err
 }
 
+func (l *leaderLog) Hasten() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.hurry()
+}
+
+// Defer takes no errand, since those that call Flush would wait for a commit.
+func (l *leaderLog) Defer(journal.Errand) bool { return false }
+
 func (l *leaderLog) Throttle() {
 	l.mu.Lock()
 	defer l.mu.Unlock()

@@ -227,19 +227,21 @@ func (c *Change) changeQueue(q *Queue, action queueAction) {
 type Order struct{ inJournal atomic.Int32 }
 
 // Commit applies the change once it is durable, and then calls done, which may
-// be nil and must not block. order may be nil too.
-func (c *Change) Commit(order *Order, urgency journal.Urgency, done func(error)) {
+// be nil and must not block. order may be nil too. It reports whether the change
+// has to wait for the journal.
+func (c *Change) Commit(order *Order, urgency journal.Urgency, done func(error)) (waits bool) {
 	c.done = done
 	ordered := order != nil && len(c.puts) > 0
 	if !c.recorded && (!ordered || order.inJournal.Load() == 0) {
 		c.finish(c.apply())
-		return
+		return false
 	}
 	if ordered {
 		c.order = order
 		order.inJournal.Add(1)
 	}
 	c.store.journal.Append((*changeRecord)(c), urgency)
+	return true
 }
 
 // CommitAndWait commits, and returns when the change has been applied.

@@ -91,6 +91,8 @@ func Open(options Options) (*Store, error) {
 type Log interface {
 	Append(record journal.Record, urgency journal.Urgency)
 	Note(encode func([]byte) []byte)
+	Hasten()
+	Defer(errand journal.Errand) bool
 	Flush() error
 	Throttle()
 	Sync() error

@@ -9,8 +9,12 @@ import (
 
 // Sync leaves out the modification time, which would cost a second disk write.
 func (f diskFile) Sync() error {
+	return f.syncWith(unix.Fdatasync)
+}
+
+func (f diskFile) syncWith(fdatasync func(fd int) error) error {
 	return f.call("fdatasync", func(fd int) error {
-		err := unix.Fdatasync(fd)
+		err := fdatasync(fd)
 		if err != nil {
 			// Linux marks the pages that it failed to write as clean. Drop
 			// them, so that the next start reads what the disk really holds.

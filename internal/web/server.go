@@ -109,7 +109,7 @@ func (s *Server) URL() string {
 type socketKey struct{}
 
 func (s *Server) serveConn(ctx context.Context, socket net.Conn) {
-	conn, isTLS, err := listener.Sniff(socket.(*net.TCPConn))
+	conn, isTLS, err := listener.Sniff(socket)
 	if isTLS {
 		conn, err = s.handshake(ctx, conn)
 	}

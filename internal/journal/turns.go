@@ -1,0 +1,174 @@
+package journal
+
+import (
+	"fmt"
+	"runtime/debug"
+	"time"
+)
+
+// No goroutine is set aside for commits, since waking one costs about as much
+// as a quick sync. One at a time has the turn: a caller of Hasten, or one that
+// is started for the purpose. It gives the turn up before it runs any errands.
+
+const (
+	// lazyDelay is how long a record that nobody waits for may stay unsynced, or
+	// twice that if it follows closely on a commit.
+	lazyDelay = 5 * time.Millisecond
+	// sealDelay is the quiet time after which the log records its last sync.
+	sealDelay = 200 * time.Millisecond
+
+	// A caller of Hasten commits by itself only if that should be over at once.
+	briefSync  = 500 * time.Microsecond
+	briefBytes = 32 << 10
+)
+
+// turns says who commits next. Journal.mu guards it.
+type turns struct {
+	taken  bool
+	wanted bool // another commit must follow the one under way
+
+	lazy, seal alarm
+}
+
+// alarm is a timer that is set once and then left to fire, which keeps timer
+// work off the path of a busy journal.
+type alarm struct {
+	timer *time.Timer
+	delay time.Duration
+	isSet bool
+	// overtaken says that a commit has ended since it was set.
+	overtaken bool
+}
+
+func (a *alarm) set() {
+	if !a.isSet {
+		a.isSet, a.overtaken = true, false
+		a.timer.Reset(a.delay)
+	}
+}
+
+// startTurns lets commits begin.
+func (j *Journal) startTurns() {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	j.turns = turns{
+		lazy: alarm{timer: time.AfterFunc(lazyDelay, j.onLazyAlarm), delay: lazyDelay, isSet: true},
+		seal: alarm{timer: time.AfterFunc(sealDelay, j.onSealAlarm), delay: sealDelay, isSet: true},
+	}
+}
+
+// endTurns takes the turn for good, and commits what is left.
+func (j *Journal) endTurns() {
+	j.mu.Lock()
+	for j.turns.taken {
+		j.progress.Wait()
+	}
+	j.turns.taken = true
+	j.turns.lazy.timer.Stop()
+	j.turns.seal.timer.Stop()
+	j.mu.Unlock()
+	runErrands(j.commit(commitOptions{}, nil))
+	j.commit(commitOptions{seal: true}, nil)
+}
+
+// takeTurn reports whether the caller, who holds mu, now has the turn. If not,
+// whoever has it will see to another commit.
+func (j *Journal) takeTurn() bool {
+	t := &j.turns
+	if t.taken {
+		t.wanted = true
+		return false
+	}
+	t.taken = true
+	return true
+}
+
+// Hasten makes urgent all that has been appended. On a quick disk it commits
+// by itself, and may run errands, so the caller must hold no lock.
+func (j *Journal) Hasten() {
+	j.mu.Lock()
+	mine := j.armed && j.takeTurn()
+	j.mu.Unlock()
+	switch {
+	case !mine:
+	case j.isBrief(int(j.unsynced.Load())):
+		defer endProcessOnPanic()
+		j.useTurn(commitOptions{brief: true})
+	default:
+		go j.useTurn(commitOptions{})
+	}
+}
+
+// isBrief reports whether writing and syncing that many bytes should be over at once.
+func (j *Journal) isBrief(size int) bool {
+	return size <= briefBytes && time.Duration(j.syncTime.Load()) < briefSync
+}
+
+// endProcessOnPanic keeps a caller that recovers from leaving a commit half applied.
+func endProcessOnPanic() {
+	if fault := recover(); fault != nil {
+		go panic(fmt.Sprintf("%v\n\n%s", fault, debug.Stack()))
+		select {}
+	}
+}
+
+// useTurn commits, passes the turn on and runs the errands of the commit.
+func (j *Journal) useTurn(options commitOptions) {
+	for {
+		var few [8]Errand
+		errands := j.commit(options, few[:0])
+		again := j.endTurn()
+		if again && len(errands) == 0 && !options.brief {
+			options = commitOptions{}
+			continue
+		}
+		if again {
+			go j.useTurn(commitOptions{})
+		}
+		runErrands(errands)
+		return
+	}
+}
+
+// endTurn gives the turn up, unless it reports that another commit is wanted.
+func (j *Journal) endTurn() (again bool) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	t := &j.turns
+	if t.lazy.overtaken, t.seal.overtaken = true, true; j.needsSeal {
+		t.seal.set()
+	}
+	again = t.wanted && j.armed
+	if t.taken, t.wanted = again, false; !again && j.refusal != nil {
+		j.progress.Broadcast()
+	}
+	return again
+}
+
+func (j *Journal) onLazyAlarm() {
+	j.mu.Lock()
+	a := &j.turns.lazy
+	a.isSet = false
+	// While others commit, they take the lazy records along.
+	if j.armed && a.overtaken {
+		a.set()
+	}
+	mine := j.armed && !a.isSet && j.takeTurn()
+	j.mu.Unlock()
+	if mine {
+		j.useTurn(commitOptions{})
+	}
+}
+
+func (j *Journal) onSealAlarm() {
+	j.mu.Lock()
+	a := &j.turns.seal
+	if a.isSet = false; a.overtaken {
+		a.set()
+	}
+	mine := !a.isSet && j.takeTurn()
+	j.mu.Unlock()
+	if mine {
+		j.useTurn(commitOptions{seal: true})
+	}
+}
