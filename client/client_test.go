@@ -280,3 +280,22 @@ func TestErrorsCarryTheirReasons(t *testing.T) {
 	f.fails(producer.Put(f.ctx, message.NewText("a")), client.ConnectionBroken)
 	f.fails(errOf(client.Dial(f.ctx, address, client.Config{})), client.HostNotAvailable)
 }
+
+func TestCompactAndPresentedMessagesArriveAlike(t *testing.T) {
+	f := start(t)
+	conn := f.dial(client.Config{})
+	producer, consumer := must(conn.Producer(f.ctx, queue+"?expiry=60000")), f.consumer(conn)
+	var got []*client.Delivery
+	for _, seven := range []any{int64(7), 7} { // an int needs the RFH2
+		m := message.NewText("tea")
+		m.JMS.CorrelationID, m.JMS.Type, m.JMS.GroupID, m.JMS.GroupSeq = "c", "order", "g", 2
+		m.JMS.ReplyTo = message.Destination{Kind: message.TemporaryQueue, Name: "R", QMgr: "QM1"}
+		m.Properties = m.Properties.With("n", seven).With("b", []byte{1})
+		check(producer.Put(f.ctx, m))
+		d := must(consumer.Get(f.ctx))
+		f.equal([]any{d.ID, time.Until(d.Expires).Round(time.Minute)}, []any{m.ID, time.Minute})
+		d.ID, d.PutTime, d.Expires, d.JMS.Timestamp, d.JMS.Expiration = message.ID{}, time.Time{}, time.Time{}, time.Time{}, time.Time{}
+		got = append(got, d)
+	}
+	f.equal(got[0], got[1])
+}

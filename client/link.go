@@ -11,6 +11,7 @@ import (
 
 	"github.com/waybillmq/waybill/internal/mqwire"
 	"github.com/waybillmq/waybill/internal/object"
+	"github.com/waybillmq/waybill/message"
 )
 
 const (
@@ -61,8 +62,9 @@ type sending struct {
 	gathering atomic.Bool
 	// finished says that the disconnect has been sent.
 	finished bool
-	flows    []mqwire.Flow // scratch
-	put      outgoing      // scratch
+	flows    []mqwire.Flow   // scratch
+	outgoing compactCall     // scratch
+	message  message.Message // scratch
 }
 
 // A call is a question, and then its answer, which is decoded into the same parts.

@@ -169,32 +169,35 @@ func (p *Producer) begin(ctx context.Context) (*opened, error) {
 	return o, l.lock(ctx)
 }
 
-// outgoing is a put while it is being written.
-type outgoing struct {
-	head mqwire.Call
-	body mqwire.SPIPut
-}
-
 // send adds a put to what is being written. It returns the call, if that will be answered.
 func (p *Producer) send(o *opened, m *message.Message, options mqwire.PutOptions, now time.Time) (asked *call, err error) {
-	l, out := o.link, &o.link.put
-	defer func() { out.body.Data.Body = nil }()
-	if err := p.prepare(&out.body, m, now); err != nil {
-		return nil, err
+	l, transacted := o.link, p.conn.cfg.Mode == Transacted
+	out, ready := &l.outgoing, &l.message
+	defer func() { ready.Body, ready.Properties = nil, nil }()
+	if options |= mqwire.PutNoSyncpoint; transacted {
+		options ^= mqwire.PutNoSyncpoint | mqwire.PutSyncpoint
 	}
-	if size := out.body.Data.Len(); size > l.maxMessage {
+	*ready = *m
+	p.prepare(ready, now)
+	out.head, out.body = mqwire.Call{Handle: o.handle}, mqwire.Compact{Options: options, Message: ready}
+
+	kind, parts, size := mqwire.TypeCompactPut, []mqwire.Part{&out.head, &out.body}, ready.Size()
+	if !mqwire.IsCompact(ready) {
+		put, err := p.present(ready, options, now)
+		if err != nil {
+			return nil, err
+		}
+		kind, parts[1], size = mqwire.TypePut, &put.Put, put.Data.Len()
+		if put.DelayMillis > 0 {
+			options &^= mqwire.PutAsync // such a put is always answered
+			kind, parts = mqwire.TypeSPI, []mqwire.Part{&out.head, &mqwire.SPI{Verb: mqwire.VerbPut}, put}
+		}
+	}
+	if size > l.maxMessage {
 		return nil, failuref(object.MessageTooBigForChannel, "it has %d bytes, and the channel's MAXMSGL is %d", size, l.maxMessage)
-	}
-	transacted, delayed := p.conn.cfg.Mode == Transacted, out.body.DelayMillis > 0
-	if delayed {
-		options &^= mqwire.PutAsync // such a put is always answered
 	}
 	if err := l.notePut(transacted, options&mqwire.PutAsync != 0); err != nil {
 		return nil, err
-	}
-	out.head, out.body.Options = mqwire.Call{Handle: o.handle}, options|mqwire.PutFailIfQuiescing|mqwire.PutNoSyncpoint
-	if transacted {
-		out.body.Options ^= mqwire.PutNoSyncpoint | mqwire.PutSyncpoint
 	}
 	request := uint32(mqwire.AsyncRequest)
 	if options&mqwire.PutAsync == 0 {
@@ -202,12 +205,8 @@ func (p *Producer) send(o *opened, m *message.Message, options mqwire.PutOptions
 		asked.answer = &asked.head
 		request = l.register(asked)
 	}
-	if delayed {
-		l.out.Send(conversationHeader(mqwire.TypeSPI, request, 0), &out.head, &mqwire.SPI{Verb: mqwire.VerbPut}, &out.body)
-	} else {
-		l.out.Send(conversationHeader(mqwire.TypePut, request, 0), &out.head, &out.body.Put)
-	}
-	m.ID, m.PutTime = out.body.MD.ID, now
+	l.out.Send(conversationHeader(kind, request, 0), parts...)
+	m.ID, m.PutTime = ready.ID, now
 	return asked, nil
 }
 
@@ -221,36 +220,43 @@ func (l *link) notePut(transacted, async bool) error {
 	return l.err
 }
 
-func (p *Producer) prepare(put *mqwire.SPIPut, m *message.Message, now time.Time) error {
-	if i := slices.IndexFunc(m.Properties, unsendable); i >= 0 {
-		return failuref(object.RFHError, "property %s has the type %T, which MQ lacks", m.Properties[i].Name, m.Properties[i].Value)
-	}
-	switch {
-	case !m.NotBefore.After(now):
-		put.DelayMillis = 0
-	case m.NotBefore.Sub(now) >= math.MaxInt32*time.Millisecond:
-		return failuref(object.OptionsError, "a delivery can be delayed by 24 days at most")
-	default:
-		put.DelayMillis = int32(m.NotBefore.Sub(now).Milliseconds() + 1)
-	}
-	shown := p.present(*m, now, put.Data.Headers)
-	put.MD = message.MQMD{Descriptor: shown.Descriptor, Version: 2}
-	put.MD.ID, put.MD.PutTime = p.conn.newID(), time.Time{}
-	put.Data = mqwire.Data{Headers: shown.Header, Body: shown.Body}
-	return nil
-}
-
-// present works on a copy of the message, which may be one that was received.
-func (p *Producer) present(m message.Message, now time.Time, room []byte) message.Presented {
+// prepare works on a copy of the message, which may be one that was received.
+func (p *Producer) prepare(m *message.Message, now time.Time) {
 	m.Topic, m.Retained, m.JMS.MessageID = "", false, ""
 	m.Type = cmp.Or(m.Type, message.Datagram)
 	m.FillDescriptor()
-	p.overrides.apply(&m, now)
-	if p.overrides.target == TargetMQ {
-		return m.Present(message.NoProperties, room)
+	m.ID = p.conn.newID()
+	p.overrides.apply(m, now)
+	if m.JMS.ReplyTo.IsQueue() {
+		m.JMS.ReplyTo.Kind = message.Queue // MQ has no other kind
 	}
-	m.JMS.Destination, m.JMS.Timestamp, m.JMS.Expiration = p.destination, now, m.Expires
-	return m.Present(message.AllProperties, room)
+	switch {
+	case p.overrides.target == TargetJMS:
+		m.JMS.Destination, m.JMS.Timestamp, m.JMS.Expiration = p.destination, now, m.Expires
+	case mqwire.IsCompact(m):
+		m.JMS, m.Properties = message.JMS{}, nil
+	}
+}
+
+// present makes an MQ put of a message that is not compact.
+func (p *Producer) present(m *message.Message, options mqwire.PutOptions, now time.Time) (*mqwire.SPIPut, error) {
+	if i := slices.IndexFunc(m.Properties, unsendable); i >= 0 {
+		return nil, failuref(object.RFHError, "property %s has the type %T, which MQ lacks", m.Properties[i].Name, m.Properties[i].Value)
+	}
+	choice := message.AllProperties
+	if p.overrides.target == TargetMQ {
+		choice = message.NoProperties
+	}
+	shown, put := m.Present(choice, nil), &mqwire.SPIPut{}
+	put.MD, put.Options = message.MQMD{Descriptor: shown.Descriptor, Version: 2}, options
+	put.Data = mqwire.Data{Headers: shown.Header, Body: shown.Body}
+	switch delay := m.NotBefore.Sub(now); {
+	case delay >= math.MaxInt32*time.Millisecond:
+		return nil, failuref(object.OptionsError, "a delivery can be delayed by 24 days at most")
+	case delay > 0:
+		put.DelayMillis = int32(delay.Milliseconds() + 1)
+	}
+	return put, nil
 }
 
 func unsendable(p message.Property) bool {

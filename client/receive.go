@@ -25,7 +25,13 @@ type receiving struct {
 	attended   bool
 	patroller  *time.Timer
 	patrolling bool
-	pushed     mqwire.AsyncMessage // scratch
+	incoming   compactCall // scratch
+}
+
+// compactCall is the body of a segment that carries a compact message.
+type compactCall struct {
+	head mqwire.Call
+	body mqwire.Compact
 }
 
 // Read serves in.
@@ -96,6 +102,8 @@ func (l *link) readSome() {
 
 func (l *link) dispatch(segment *mqwire.Segment, now time.Time) error {
 	switch {
+	case segment.Type == mqwire.TypeCompactMessage:
+		return l.takeCompact(segment, now)
 	case segment.Type == mqwire.TypeAsyncMessage:
 		return l.takeMessage(segment, now)
 	case segment.Type == mqwire.TypeHeartbeat:
@@ -136,7 +144,11 @@ func (l *link) beat(header mqwire.Header) {
 func (l *link) takeRefusal(segment *mqwire.Segment) error {
 	var head mqwire.Call
 	var put mqwire.Put
-	err := segment.Decode(&head, &put)
+	var body mqwire.Part = &put
+	if segment.Type == mqwire.TypeCompactPut.Reply() {
+		body = (*mqwire.MessageID)(&put.MD.ID)
+	}
+	err := segment.Decode(&head, body)
 	l.refused = append(l.refused, Refusal{put.MD.ID, Reason(head.Reason)})
 	return err
 }

@@ -66,18 +66,34 @@ const (
 )
 
 func (l *link) takeMessage(segment *mqwire.Segment, now time.Time) error {
-	pushed := &l.pushed
-	defer func() { pushed.Data = mqwire.Data{} }()
-	if err := segment.Decode(pushed); err != nil {
+	var pushed mqwire.AsyncMessage
+	if err := segment.Decode(&pushed); err != nil {
 		return err
 	}
-	if s := l.streams[pushed.Handle]; s != nil && s.round == pushed.SelectionIndex {
-		d := &Delivery{message.Message{Descriptor: pushed.MD.Descriptor, Body: segment.Keep(pushed.Data.Body)}, pushed.MD.BackoutCount}
-		d.Unpack()
-		s.arrived = append(s.arrived, arrival{d, pushed.Data.Len(), now})
+	d := &Delivery{message.Message{Descriptor: pushed.MD.Descriptor, Body: segment.Keep(pushed.Data.Body)}, pushed.MD.BackoutCount}
+	d.Unpack()
+	l.arrive(pushed.Handle, pushed.SelectionIndex, arrival{d, pushed.Data.Len(), now})
+	return nil
+}
+
+func (l *link) takeCompact(segment *mqwire.Segment, now time.Time) error {
+	in := &l.incoming
+	if err := segment.Decode(&in.head, &in.body); err != nil {
+		return err
+	}
+	d := &Delivery{BackoutCount: int(in.body.BackoutCount)}
+	if err := in.body.Unpack(segment, &d.Message); err != nil {
+		return err
+	}
+	l.arrive(in.head.Handle, uint16(in.body.Round), arrival{d, d.Size(), now})
+	return nil
+}
+
+func (l *link) arrive(h mqwire.Handle, round uint16, a arrival) {
+	if s := l.streams[h]; s != nil && s.round == round {
+		s.arrived = append(s.arrived, a)
 		s.credit--
 	}
-	return nil
 }
 
 func (l *link) takePause(segment *mqwire.Segment) error {

@@ -10,7 +10,8 @@ const StreamProduct = "WBGO00010000"
 // follows the messages that were ready and has the reason if the stream has paused.
 const TypeFlow Type = 0x70
 
-// StreamBytes is the message data, sent and not yet reported as taken, at which a stream waits.
+// StreamBytes is the message data, sent and not yet reported as taken, at which a stream
+// waits. A compact message counts with its Size.
 const StreamBytes = 1 << 20
 
 // FlowFlags say what a Flow does besides counting.
@@ -29,9 +30,9 @@ const (
 	FlowSyncpoint
 )
 
-// Flow steers the stream of messages on one handle. They come as AsyncMessage,
-// with the round as SelectionIndex, and are only reserved until a Flow says that
-// the application took them. The fields take effect in their order.
+// Flow steers the stream of messages on one handle. They come as Compact, or as
+// AsyncMessage with the round as SelectionIndex, and are only reserved until a Flow
+// says that the application took them. The fields take effect in their order.
 type Flow struct {
 	Handle Handle
 	// Acknowledged messages, the oldest that were sent, leave their queue.

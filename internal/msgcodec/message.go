@@ -28,8 +28,16 @@ func Append(b []byte, m *message.Message) []byte {
 
 // Decode reads one message. Its body and byte properties point into data.
 func Decode(data []byte) (*message.Message, error) {
-	r := v.NewReader(data)
 	m := new(message.Message)
+	if err := DecodeInto(m, data); err != nil {
+		return nil, err
+	}
+	return m, nil
+}
+
+// DecodeInto is Decode into a zero message of the caller's.
+func DecodeInto(m *message.Message, data []byte) error {
+	r := v.NewReader(data)
 	readDescriptor(r, &m.Descriptor)
 	readJMS(r, &m.JMS)
 	m.Properties = readProperties(r, 0)
@@ -39,10 +47,7 @@ func Decode(data []byte) (*message.Message, error) {
 	m.DeadLetterOnExpiry = r.Bool()
 	m.Layout = message.Layout(r.Below(int(message.Absent) + 1))
 	m.Body = r.Rest()
-	if r.Err() != nil {
-		return nil, r.Err()
-	}
-	return m, nil
+	return r.Err()
 }
 
 func appendDescriptor(b []byte, d *message.Descriptor) []byte {

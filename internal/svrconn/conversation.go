@@ -22,6 +22,7 @@ type conversation struct {
 	// These spare the commonest segments an allocation.
 	sparePut     *putCall
 	spareRequest mqwire.Request
+	spareCompact compactCall
 	spareFlow    mqwire.Flow
 
 	connection
@@ -105,6 +106,7 @@ var handlers = [256]func(*conversation, *mqwire.Segment) error{
 	mqwire.TypeClose:        (*conversation).close,
 	mqwire.TypeGet:          (*conversation).get,
 	mqwire.TypePut:          (*conversation).put,
+	mqwire.TypeCompactPut:   (*conversation).compactPut,
 	mqwire.TypePut1:         (*conversation).put1,
 	mqwire.TypeSet:          (*conversation).set,
 	mqwire.TypeInquire:      (*conversation).inquire,

@@ -160,9 +160,15 @@ func checkPut(put *mqwire.Put) error {
 		return object.ExpiryError
 	case fault != nil:
 		return object.PersistenceError
-	case put.MD.Type <= 0:
+	}
+	return checkType(&put.MD.Descriptor)
+}
+
+func checkType(d *message.Descriptor) error {
+	switch {
+	case d.Type <= 0:
 		return object.MessageTypeError
-	case put.MD.Type == message.Request && put.MD.ReplyToQueue == "":
+	case d.Type == message.Request && d.ReplyToQueue == "":
 		return object.MissingReplyToQueue
 	}
 	return nil

@@ -36,6 +36,8 @@ type socket struct {
 	isJMS bool
 	// streams says that the client is Waybill's own.
 	streams bool
+	// bursting has puts that wait in its single unit for those that came with them.
+	bursting *conversation
 	// admitted says that a client has connected, and connecting is one being checked.
 	admitted   bool
 	connecting *conversation
@@ -62,7 +64,16 @@ func (s *socket) read() error {
 func (s *socket) process(segment *mqwire.Segment) (err error) {
 	s.enter()
 	// Answers to segments that came together leave together.
-	defer func() { s.leave(err != nil || !s.in.Ready()) }()
+	defer func() {
+		last := err != nil || !s.in.Ready()
+		if last {
+			s.endBurst()
+		}
+		s.leave(last)
+	}()
+	if segment.Type != mqwire.TypeCompactPut {
+		s.endBurst()
+	}
 
 	switch {
 	case s.terms == nil && segment.Type == mqwire.TypeInitialData:

@@ -29,7 +29,7 @@ type stream struct {
 	// failure pauses the stream until its next round.
 	failure error
 	closed  bool
-	out     mqwire.AsyncMessage // scratch
+	compact compactCall // scratch
 }
 
 func (v *conversation) flow(segment *mqwire.Segment) error {
@@ -136,21 +136,36 @@ func (s *stream) room() int {
 // sendTaken sends the deliveries that have no size yet. They need not wait their
 // turn behind a commit, since no outcome of that changes them.
 func (s *stream) sendTaken() {
-	socket, out := s.v.socket, &s.out
-	defer func() { out.Data.Body = nil }()
 	for _, d := range s.sent[len(s.sizes):] {
-		shown := d.Message.Present(message.AllProperties, out.Data.Headers)
-		if shown.Len() > int(socket.terms.MaxMessage) {
+		size, fits := s.send(d)
+		if !fits {
 			s.giveBack(len(s.sizes))
 			s.pause(object.DataLengthError)
 			return
 		}
-		out.Handle, out.SelectionIndex, out.Length = s.h.id, s.round, int32(shown.Len())
-		out.MD.Descriptor, out.MD.BackoutCount = shown.Descriptor, d.BackoutCount
-		out.Data = mqwire.Data{Headers: shown.Header, Body: shown.Body}
-		socket.out.Send(s.v.header(mqwire.TypeAsyncMessage, mqwire.AsyncRequest), out)
-		s.sizes, s.sentBytes = append(s.sizes, shown.Len()), s.sentBytes+shown.Len()
+		s.sizes, s.sentBytes = append(s.sizes, size), s.sentBytes+size
 	}
+}
+
+func (s *stream) send(d *qmgr.Delivery) (size int, fits bool) {
+	v, m := s.v, d.Message
+	limit := int(v.socket.terms.MaxMessage)
+	if size = m.Size(); mqwire.IsCompact(m) && size <= limit {
+		out := &s.compact
+		out.call.Handle, out.body = s.h.id, mqwire.Compact{Round: int32(s.round), BackoutCount: int32(d.BackoutCount), Message: m}
+		v.socket.out.Send(v.header(mqwire.TypeCompactMessage, mqwire.AsyncRequest), &out.call, &out.body)
+		out.body.Message = nil
+		return size, true
+	}
+	shown := m.Present(message.AllProperties, nil)
+	if size = shown.Len(); size <= limit {
+		v.socket.out.Send(v.header(mqwire.TypeAsyncMessage, mqwire.AsyncRequest), &mqwire.AsyncMessage{
+			Handle: s.h.id, SelectionIndex: s.round, Length: int32(size),
+			MD:   message.MQMD{Descriptor: shown.Descriptor, BackoutCount: d.BackoutCount},
+			Data: mqwire.Data{Headers: shown.Header, Body: shown.Body},
+		})
+	}
+	return size, size <= limit
 }
 
 // pause tells the client only that it must ask again, as the cause may have gone by then.
