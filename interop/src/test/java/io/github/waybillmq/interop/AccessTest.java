@@ -14,13 +14,17 @@ import jakarta.jms.Destination;
 import jakarta.jms.JMSException;
 import jakarta.jms.JMSSecurityException;
 import jakarta.jms.MessageConsumer;
+import jakarta.jms.MessageProducer;
 import jakarta.jms.Session;
 import jakarta.jms.TextMessage;
+import jakarta.jms.Topic;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import javax.net.ssl.KeyManager;
 import org.apache.activemq.ActiveMQSslConnectionFactory;
@@ -32,6 +36,7 @@ import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** Who may do what, through each vendor's client, with and without TLS. */
 class AccessTest {
@@ -223,6 +228,43 @@ class AccessTest {
         factory.setBooleanProperty(WMQConstants.USER_AUTHENTICATION_MQCSP, false);
         JMSException refusal = assertThrows(JMSException.class, () -> factory.createConnection("shop", PASSWORD));
         assertTrue(refusal.getCause().getMessage().contains("2012"), "the client itself refuses to send it");
+    }
+
+    @ParameterizedTest
+    @EnumSource(Client.class)
+    void aRevokedRightIsTakenFromWhatIsOpen(Client client) throws Exception {
+        String queue = server.defineQueue();
+        String record = "SET AUTHREC PROFILE('" + queue + "') OBJTYPE(QUEUE) PRINCIPAL('app') ";
+        Connection connection = client.factory(server).createConnection("shop", PASSWORD);
+        CountDownLatch broken = new CountDownLatch(1);
+        connection.setExceptionListener(e -> broken.countDown());
+        connection.start();
+        Session session = connection.createSession(false, Session.CLIENT_ACKNOWLEDGE);
+        MessageProducer producer = session.createProducer(client.queue(queue));
+        MessageConsumer consumer = session.createConsumer(client.queue(queue));
+        producer.send(session.createTextMessage("before"));
+
+        server.mqsc(record + "AUTHADD(GET,BROWSE,INQ)");
+        assertThrows(JMSSecurityException.class, () -> producer.send(session.createTextMessage("refused")));
+        assertEquals("before", ((TextMessage) consumer.receive(Await.PATIENCE_MS)).getText());
+
+        server.mqsc(record + "AUTHRMV(ALL)");
+        assertTrue(broken.await(Await.PATIENCE_MS, TimeUnit.MILLISECONDS), "the reader was disconnected");
+        assertEquals(1, server.depth(queue));
+    }
+
+    @ParameterizedTest
+    @EnumSource(Client.class)
+    void anotherUserCannotSubscribeToATemporaryTopic(Client maker) throws Exception {
+        try (Connection own = maker.factory(server).createConnection("boss", PASSWORD);
+                Connection other = Client.IBM.factory(server).createConnection("shop", PASSWORD)) {
+            Session session = own.createSession(false, Session.AUTO_ACKNOWLEDGE);
+            Topic replies = session.createTemporaryTopic();
+            session.createConsumer(replies);
+            Session stranger = other.createSession(false, Session.AUTO_ACKNOWLEDGE);
+            Topic named = stranger.createTopic(replies.getTopicName());
+            assertThrows(JMSSecurityException.class, () -> stranger.createConsumer(named));
+        }
     }
 
     @Test
