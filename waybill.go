@@ -244,7 +244,7 @@ func (s *Server) serveTools() error {
 	if err != nil {
 		return err
 	}
-	tools := listener.NewGroup(listener.Config{Log: s.log})
+	tools := listener.NewGroup(listener.Config{Log: s.log, Privileged: true})
 	server := &local.Server{Visit: s.lendToTool, Node: s.node, Stop: s.stop, ConsoleLink: s.ConsoleLink}
 	tools.Serve(socket, listener.Endpoint{Protocol: "local", Handler: server.Serve})
 	s.onClose(func() error {

@@ -8,9 +8,12 @@ const keptDescriptors = 512
 // sockets counts the connections of every Group, as they share the process's descriptors.
 var sockets atomic.Int64
 
-// socketBudget returns how many of the process's descriptors clients may take.
-func socketBudget() int {
+// socketBudget returns how many of the process's descriptors connections may take.
+func socketBudget(privileged bool) int {
 	limit := descriptorLimit()
+	if privileged {
+		return limit
+	}
 	return limit - min(keptDescriptors, limit/2)
 }
 

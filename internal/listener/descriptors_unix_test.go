@@ -21,6 +21,7 @@ func TestGroupsTogetherLeaveDescriptorsForTheStore(t *testing.T) {
 	}
 	setLimit(syscall.Rlimit{Cur: 64, Max: usual.Max})
 	first, second := start(t, listener.Config{}), start(t, listener.Config{})
+	tools := start(t, listener.Config{Privileged: true})
 	setLimit(usual) // the clients' ends need descriptors too
 
 	for i := range 16 {
@@ -30,6 +31,9 @@ func TestGroupsTogetherLeaveDescriptorsForTheStore(t *testing.T) {
 	}
 	if echoes(second.dial(), "a") {
 		t.Error("33 connections were let into 64 descriptors")
+	}
+	if !echoes(tools.dial(), "a") {
+		t.Error("clients shut the local tools out")
 	}
 	second.wantLogged("limit=32")
 	second.wantLogged("ulimit -Hn")

@@ -33,6 +33,8 @@ type Config struct {
 	MaxConnections int
 	HandshakeTime  time.Duration
 	Log            *slog.Logger
+	// Privileged connections may use the descriptors that are kept from clients.
+	Privileged bool
 }
 
 // Group is a set of listeners and the connections that they accepted.
@@ -49,7 +51,7 @@ type Group struct {
 // NewGroup returns a group with no listeners.
 func NewGroup(cfg Config) *Group {
 	cfg.HandshakeTime = cmp.Or(cfg.HandshakeTime, DefaultHandshakeTime)
-	budget := socketBudget()
+	budget := socketBudget(cfg.Privileged)
 	cfg.MaxConnections = min(cmp.Or(cfg.MaxConnections, DefaultMaxConnections), budget)
 	ctx, cancel := context.WithCancel(context.Background())
 	return &Group{cfg: cfg, ctx: ctx, cancel: cancel, slots: make(chan struct{}, cfg.MaxConnections), socketBudget: budget}
