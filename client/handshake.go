@@ -12,6 +12,7 @@ import (
 
 	"github.com/waybillmq/waybill/internal/mqwire"
 	"github.com/waybillmq/waybill/internal/object"
+	"github.com/waybillmq/waybill/internal/tcp"
 	"github.com/waybillmq/waybill/message"
 )
 
@@ -20,20 +21,27 @@ const (
 	unixProgram = 6 // the PutApplType of a program that is not Java
 )
 
-func dialSocket(ctx context.Context, address string, config *tls.Config) (socket net.Conn, err error) {
-	if config == nil {
-		socket, err = new(net.Dialer).DialContext(ctx, "tcp", address)
-	} else {
-		socket, err = (&tls.Dialer{Config: config}).DialContext(ctx, "tcp", address)
-	}
-	if op, ok := errors.AsType[*net.OpError](err); ok && op.Op == "dial" {
+func dialSocket(ctx context.Context, address string, config *tls.Config) (net.Conn, error) {
+	plain, err := new(net.Dialer).DialContext(ctx, "tcp", address)
+	if err != nil {
 		return nil, failure(object.HostNotAvailable, err)
-	} else if ok && op.Op != "remote error" && op.Op != "local error" || errors.Is(err, io.EOF) {
-		return nil, failure(object.ConnectionBroken, err) // as a standby answers
-	} else if err != nil {
+	}
+	if config == nil {
+		return tcp.Wrap(plain), nil
+	}
+	if config.ServerName == "" {
+		config = config.Clone()
+		config.ServerName, _, _ = net.SplitHostPort(address) // it has just been dialled
+	}
+	secured := tls.Client(tcp.Wrap(plain), config)
+	if err := secured.HandshakeContext(ctx); err != nil {
+		plain.Close()
+		if op, ok := errors.AsType[*net.OpError](err); ok && op.Op != "remote error" && op.Op != "local error" || errors.Is(err, io.EOF) {
+			return nil, failure(object.ConnectionBroken, err) // as a standby answers
+		}
 		return nil, failure(object.TLSInitializationError, err)
 	}
-	return socket, nil
+	return secured, nil
 }
 
 // handshake runs before anything else uses the link.

@@ -46,7 +46,7 @@ func (v *conversation) compactPut(segment *mqwire.Segment) error {
 	case err == nil && bursts:
 		s.bursting = v
 	case err == nil && !syncpoint:
-		v.single.CommitThen(v.await(func(err error) {
+		s.commitSoon(v.single, v.await(func(err error) {
 			s.out.Send(answer(header, header.Type.Reply(), 0), outcome(0, err), (*mqwire.MessageID)(&m.ID))
 		}))
 	case err != nil || !async:
@@ -75,6 +75,6 @@ func (v *conversation) putCompact(id mqwire.Handle, m *message.Message, options 
 func (s *socket) endBurst() {
 	if v := s.bursting; v != nil {
 		s.bursting = nil
-		v.single.CommitThen(v.await(func(error) {}))
+		s.commitSoon(v.single, v.await(func(error) {}))
 	}
 }

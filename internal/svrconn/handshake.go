@@ -112,6 +112,7 @@ func insist[T comparable](field *T, value T, objection mqwire.Objections) mqwire
 
 func (s *socket) agree(terms *mqwire.InitialData, channel object.Definition) {
 	s.terms = terms
+	s.conn.takeOverWrites()
 	s.logger = s.logger.With("channel", terms.Channel)
 	s.out.MaxSegment = int(terms.MaxSegment)
 	shared := terms.Conversations > 0

@@ -9,11 +9,13 @@ import (
 // whoever holds the socket's lock.
 type mailbox struct {
 	signal chan struct{}
+	// lend reports whether the goroutine that is applying a commit will do the work, as an errand.
+	lend func() bool
 
 	mu   sync.Mutex
 	work []func()
-	// attended says that the lock's holder will look here before it leaves, so
-	// that what a call sets off at once needs no other goroutine.
+	// attended says that the lock's holder, or the next, will look here before
+	// it leaves, so that more work needs no other goroutine.
 	attended bool
 }
 
@@ -22,12 +24,18 @@ func (b *mailbox) post(work func()) {
 	b.mu.Lock()
 	b.work = append(b.work, work)
 	attended := b.attended
+	b.attended = true
 	b.mu.Unlock()
-	if !attended {
-		select {
-		case b.signal <- struct{}{}:
-		default:
-		}
+	if !attended && !b.lend() {
+		b.ring()
+	}
+}
+
+// ring wakes the mailbox's own goroutine.
+func (b *mailbox) ring() {
+	select {
+	case b.signal <- struct{}{}:
+	default:
 	}
 }
 
@@ -63,8 +71,28 @@ func (s *socket) enter() {
 func (s *socket) leave(flush bool) {
 	defer s.mu.Unlock()
 	s.mailbox.drain()
-	if flush && s.out.Flush() != nil {
+	if flush && (s.out.Flush() != nil || s.conn.catchUp() != nil) {
 		s.conn.Close()
+	}
+}
+
+func (s *socket) lend() bool { return s.conn.canOffer.Load() && s.manager.Defer(s) }
+
+// Run is the errand, which spares a commit's answers a wake-up. It leaves to the
+// mailbox's own goroutine whatever would have it wait for the client.
+func (s *socket) Run() {
+	defer s.contain()
+	if !s.mu.TryLock() {
+		s.mailbox.ring()
+		return
+	}
+	defer s.mu.Unlock()
+	s.conn.hurried = true
+	defer func() { s.conn.hurried = false }()
+	s.mailbox.attend()
+	s.mailbox.drain()
+	if s.out.Flush() != nil || s.conn.behind {
+		s.mailbox.ring()
 	}
 }
 

@@ -5,7 +5,7 @@
 // A socket carries conversations, each of which is one connection to the core.
 // One goroutine reads the socket and answers what it can at once. What happens
 // later, such as the end of a commit or the arrival of a message, is posted to
-// the socket's mailbox, so that reading never waits for the disk. One lock
+// the socket's mailbox, so that reading never waits for a slow disk. One lock
 // guards the socket with all its conversations.
 package svrconn
 
@@ -53,6 +53,7 @@ func (server *Server) Serve(ctx context.Context, conn net.Conn, link qmgr.Link, 
 		done:          make(chan struct{}),
 		conversations: map[uint32]*conversation{},
 	}
+	s.mailbox.lend = s.lend
 	defer context.AfterFunc(ctx, func() { conn.Close() })()
 	defer s.close()
 	s.workers.Go(s.serveMailbox)

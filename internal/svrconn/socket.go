@@ -21,9 +21,11 @@ type socket struct {
 	logger  *slog.Logger
 	partner func(mqwire.InitialData)
 	in      *mqwire.Reader
-	mailbox mailbox
-	done    chan struct{} // closed when reading has ended
-	workers sync.WaitGroup
+	// commitsWait, which only the reader uses, says that it has commits to hasten.
+	commitsWait bool
+	mailbox     mailbox
+	done        chan struct{} // closed when reading has ended
+	workers     sync.WaitGroup
 
 	// mu is taken by enter, and guards the rest.
 	mu  sync.Mutex
@@ -54,6 +56,10 @@ func (s *socket) read() error {
 		segment, err := s.in.Read()
 		if err == nil {
 			err = s.process(segment)
+		}
+		if s.commitsWait && (err != nil || !s.in.Ready()) {
+			s.commitsWait = false
+			s.manager.Hasten()
 		}
 		if err != nil {
 			return err
@@ -98,6 +104,11 @@ func (s *socket) process(segment *mqwire.Segment) (err error) {
 	}
 	s.conn.countCall()
 	return v.process(segment)
+}
+
+// commitSoon is for the reader. The commit goes ahead once that has no more segments at hand.
+func (s *socket) commitSoon(unit *qmgr.Unit, done func(error)) {
+	s.commitsWait = unit.CommitSoon(done) || s.commitsWait
 }
 
 // answer returns the header of the answer to a segment.
@@ -167,7 +178,9 @@ func (s *socket) close() {
 	}
 	s.mu.Unlock()
 	s.workers.Wait()
+	s.mu.Lock()
 	s.mailbox.drain() // a connect may have ended meanwhile
+	s.mu.Unlock()
 	if s.release != nil {
 		s.release()
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/waybillmq/waybill/internal/mqwire"
 	"github.com/waybillmq/waybill/internal/qmgr"
+	"github.com/waybillmq/waybill/internal/tcp"
 )
 
 // watchedConn counts traffic and notes signs of life, which spares each read a deadline.
@@ -15,6 +16,13 @@ type watchedConn struct {
 	alive atomic.Bool
 	// These say why the server ended it.
 	timedOut, idled, stopped atomic.Bool
+
+	// The socket's lock guards these. While hurried, Write does not wait, and may
+	// leave the connection behind, with what it could not offer in unsent.
+	writer          *tcp.Writer
+	hurried, behind bool
+	unsent          []byte
+	canOffer        atomic.Bool
 
 	reads, bytesRead     atomic.Int64
 	writes, bytesWritten atomic.Int64
@@ -38,11 +46,54 @@ func (c *watchedConn) Read(p []byte) (int, error) {
 	return n, err
 }
 
+// takeOverWrites is for a connection that will not be handed to a message channel.
+func (c *watchedConn) takeOverWrites() {
+	c.writer = tcp.NewWriter(c.Conn)
+	c.canOffer.Store(c.writer.CanOffer())
+}
+
 func (c *watchedConn) Write(p []byte) (int, error) {
-	if c.stopped.Load() {
-		return 0, net.ErrClosed
+	switch {
+	case !c.hurried:
+		if err := c.catchUp(); err != nil {
+			return 0, err
+		}
+	case c.behind || len(p) > tcp.MaxOffer:
+		c.unsent, c.behind = append(c.unsent, p...), true
+		return len(p), nil
 	}
-	n, err := c.Conn.Write(p)
+	return c.write(p)
+}
+
+// catchUp waits until what a hurried Write left over has gone.
+func (c *watchedConn) catchUp() error {
+	if !c.behind {
+		return nil
+	}
+	rest := c.unsent
+	c.unsent, c.behind = nil, false
+	for {
+		// In pieces, since each counts as a sign of life.
+		n, err := c.write(rest[:min(len(rest), tcp.MaxOffer)])
+		if rest = rest[n:]; len(rest) == 0 || err != nil {
+			return err
+		}
+	}
+}
+
+func (c *watchedConn) write(p []byte) (n int, err error) {
+	switch {
+	case c.stopped.Load():
+		return 0, net.ErrClosed
+	case c.writer == nil:
+		n, err = c.Conn.Write(p)
+	case c.hurried:
+		var sent bool
+		sent, err = c.writer.Offer(p)
+		n, c.behind = len(p), !sent
+	default:
+		n, err = c.writer.Write(p)
+	}
 	c.writes.Add(1)
 	c.bytesWritten.Add(int64(n))
 	// A client that is slowly taking a long message cannot be asked for a heartbeat.
