@@ -209,8 +209,11 @@ func TestDeadLettersLeakNothing(t *testing.T) {
 	s.mqsc("DEFINE QLOCAL(DEAD)", "ALTER QMGR DEADQ(DEAD)")
 	ann := s.connect("ann")
 	u := ann.Begin()
-	for _, queue := range []string{"SECRET", "TO.SECRET", "OPEN"} {
+	for _, queue := range []string{"SECRET", "TO.SECRET", "AMQ.0123456789ABCDEF", "ID:host-1:1", "OPEN"} {
 		m := newMessage(queue)
+		if strings.HasPrefix(queue, "ID:") {
+			m.Topic = queue
+		}
 		m.Priority, m.Persistence, m.Report, m.ReplyToQueue = 0, message.Persistent, message.ReportDelivery|message.ReportException, "SECRET"
 		s.must(errors.Join(u.ReportException(m, object.QueueFull), u.DeadLetter(m, object.QueueFull, queue, "")))
 	}
@@ -227,7 +230,7 @@ func TestDeadLettersLeakNothing(t *testing.T) {
 		t.Errorf("a report reached the secret queue: %s", report)
 	}
 	s.mqsc("SET AUTHREC PROFILE(DEAD) OBJTYPE(QUEUE) PRINCIPAL('ann') AUTHADD(GET)")
-	if deliveries, _ = s.drain(h); len(deliveries) != 2 {
+	if deliveries, _ = s.drain(h); len(deliveries) != 4 {
 		t.Errorf("a record that names the queue gave %d dead letters", len(deliveries))
 	}
 }

@@ -3,6 +3,7 @@ package qmgr
 import (
 	"cmp"
 	"maps"
+	"strings"
 	"sync"
 
 	"github.com/waybillmq/waybill/internal/auth"
@@ -90,11 +91,12 @@ func (s *deadLetterScreen) mayRead(d message.Destination) bool {
 	if known {
 		return allowed
 	}
-	switch policy, user := s.rights.policy, s.rights.user; d.Kind {
-	case message.NoDestination:
+	switch policy, user := s.rights.policy, s.rights.user; {
+	case d.Kind == message.NoDestination:
 		allowed = true
-	case message.Topic, message.TemporaryTopic:
-		allowed = s.rights.needTopic(auth.Subscribe, s.topics, d.Name) == nil
+	case d.IsTopic():
+		allowed = !isTemporaryTopic(d.Name) && s.rights.needTopic(auth.Subscribe, s.topics, d.Name) == nil
+	case strings.HasPrefix(d.Name, "AMQ."): // a temporary queue was its maker's alone, and who that was is not kept
 	default:
 		allowed = policy.Authority(user, auth.Queue, cmp.Or(s.targets[d.Name], d.Name)).Rights&(auth.Get|auth.Browse) != 0
 	}
