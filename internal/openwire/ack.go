@@ -56,7 +56,10 @@ func (k *consumer) acknowledge(ack *wire.MessageAck, t *transaction) error {
 		l.remove(0, l.find(ack.Last)+1)
 		return nil
 	case ack.Kind == wire.AckDelivered || ack.Kind == wire.AckRedelivered:
-		k.client.core.Seen(deliveriesOf(l.markSeen(l.find(ack.Last)))...)
+		if last := l.find(ack.Last); last >= 0 {
+			l.sent[last].named = true
+			k.client.core.Seen(deliveriesOf(l.markSeen(last))...)
+		}
 		return nil
 	}
 	start, end, ok := l.span(ack)

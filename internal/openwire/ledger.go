@@ -14,6 +14,7 @@ type entry struct {
 	source   *source
 	sequence int64 // of its dispatch
 	seen     bool  // by the application
+	named    bool  // in a report that the application has it
 	// disguised entries go out under an identity that is theirs alone.
 	disguised bool
 	shed      bool // its body has been let go of, so it cannot be sent again
@@ -68,7 +69,17 @@ func (l *ledger) span(ack *wire.MessageAck) (start, end int, ok bool) {
 	default:
 		start = l.find(ack.First)
 	}
-	return start, last + 1, start >= 0 && start <= last && last-start < count
+	if start < 0 || start > last || last-start >= count {
+		return 0, 0, false
+	}
+	// The ends of a range from the old socket may now enclose other messages. A client
+	// that is sent again what it already has reports each one, so the rest are new to it.
+	between := l.sent[start:last]
+	if ack.First != nil && start < last {
+		between = between[1:]
+	}
+	old := l.sent[last].sequence != ack.Last.BrokerSequence
+	return start, last + 1, !old || !slices.ContainsFunc(between, func(e entry) bool { return !e.named })
 }
 
 // markSeen marks the entries up to that index, and returns those that were not marked yet.
