@@ -69,13 +69,6 @@ func (j *Journal) add(appendFramed func([]byte) []byte, record Record, urgency U
 	j.mu.Unlock()
 }
 
-// requestCommit has another goroutine commit. The caller holds mu.
-func (j *Journal) requestCommit() {
-	if j.takeTurn() {
-		go j.useTurn(commitOptions{})
-	}
-}
-
 // Flush hands all appended records to the operating system. They then outlast
 // the process, though not yet a loss of power.
 func (j *Journal) Flush() error {
@@ -117,25 +110,18 @@ type barrier chan error
 func (barrier) AppendTo(b []byte) []byte        { return b }
 func (b barrier) Durable(_ Location, err error) { b <- err }
 
-type commitOptions struct {
-	// seal also records the sync before this one, so that damage to those
-	// batches cannot be taken for a torn tail.
-	seal bool
-	// brief says that the caller has other work, and expects the disk to answer at once.
-	brief bool
-}
-
 // commit syncs all that was appended, tells its records, and appends their
-// errands to dst. The caller has the turn.
-func (j *Journal) commit(options commitOptions, dst []Errand) []Errand {
+// errands to dst. With seal, it also records the sync before this one, so that
+// damage to those batches cannot be taken for a torn tail. The caller has the turn.
+func (j *Journal) commit(seal bool, dst []Errand) []Errand {
 	j.writeMu.Lock()
-	err := j.writeBatch(linkNextPage, options.seal && j.tail.unsealed)
+	err := j.writeBatch(linkNextPage, seal && j.tail.unsealed)
 	round := j.tail.endRound(j.spareRound)
 	j.needsSeal = j.tail.unsealed
 	j.writeMu.Unlock()
 
 	if err == nil && round.next.index-1 > j.synced.Load() {
-		err = j.syncRound(round, options.brief)
+		err = j.syncRound(round)
 	}
 	for _, file := range round.retired {
 		file.Close()
@@ -170,9 +156,9 @@ func (j *Journal) commit(options commitOptions, dst []Errand) []Errand {
 }
 
 // syncRound also keeps a running mean of how long a sync takes.
-func (j *Journal) syncRound(r round, brief bool) error {
+func (j *Journal) syncRound(r round) error {
 	file, start := r.file, time.Now()
-	if brief {
+	if j.isBrief(r.bytes) {
 		file = vfs.Brief(file)
 	}
 	err := j.syncLog(file)

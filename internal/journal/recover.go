@@ -98,7 +98,7 @@ func (j *Journal) recover() error {
 	j.applied = end
 	if end.offset%pageSize != 0 {
 		// What was replayed is about to be served, so its page must not be written again.
-		if j.commit(commitOptions{}, nil); j.Err() != nil {
+		if j.commit(false, nil); j.Err() != nil {
 			return j.Err()
 		}
 	}

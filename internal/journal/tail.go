@@ -118,7 +118,7 @@ func (j *Journal) writeAtTail(batch []byte, link link) error {
 		batch = append(batch, make([]byte, int(next.offset-t.next.offset)-len(batch))...)
 	}
 	file := t.file
-	if j.isBrief(len(batch)) {
+	if j.isBrief(int64(len(batch))) {
 		file = vfs.Brief(file)
 	}
 	err := j.untilSpace(func() error {

@@ -2,6 +2,7 @@ package journal
 
 import (
 	"fmt"
+	"runtime"
 	"runtime/debug"
 	"time"
 )
@@ -17,15 +18,18 @@ const (
 	// sealDelay is the quiet time after which the log records its last sync.
 	sealDelay = 200 * time.Millisecond
 
-	// A caller of Hasten commits by itself only if that should be over at once.
+	// Within these limits a commit should be over at once.
 	briefSync  = 500 * time.Microsecond
-	briefBytes = 32 << 10
+	briefBytes = 64 << 10
 )
 
 // turns says who commits next. Journal.mu guards it.
 type turns struct {
 	taken  bool
 	wanted bool // another commit must follow the one under way
+
+	lastCaller any       // of Hasten
+	lastEnd    time.Time // of a turn
 
 	lazy, seal alarm
 }
@@ -67,8 +71,8 @@ func (j *Journal) endTurns() {
 	j.turns.lazy.timer.Stop()
 	j.turns.seal.timer.Stop()
 	j.mu.Unlock()
-	runErrands(j.commit(commitOptions{}, nil))
-	j.commit(commitOptions{seal: true}, nil)
+	runErrands(j.commit(false, nil))
+	j.commit(true, nil)
 }
 
 // takeTurn reports whether the caller, who holds mu, now has the turn. If not,
@@ -83,24 +87,37 @@ func (j *Journal) takeTurn() bool {
 	return true
 }
 
-// Hasten makes urgent all that has been appended. On a quick disk it commits
-// by itself, and may run errands, so the caller must hold no lock.
-func (j *Journal) Hasten() {
+// Hasten makes urgent all that has been appended. A caller that has a quick disk
+// to itself commits, and runs errands, before this returns; so it must hold no
+// lock. caller is any comparable value that tells callers apart.
+func (j *Journal) Hasten(caller any) {
 	j.mu.Lock()
+	t := &j.turns
+	// Where others are about, it is better to let them join the commit.
+	alone := caller == t.lastCaller || time.Since(t.lastEnd) > briefSync
+	t.lastCaller = caller
+	if j.armed && (!alone || !j.isBrief(j.unsynced.Load())) {
+		j.requestCommit()
+		j.mu.Unlock()
+		return
+	}
 	mine := j.armed && j.takeTurn()
 	j.mu.Unlock()
-	switch {
-	case !mine:
-	case j.isBrief(int(j.unsynced.Load())):
+	if mine {
 		defer endProcessOnPanic()
-		j.useTurn(commitOptions{brief: true})
-	default:
-		go j.useTurn(commitOptions{})
+		j.useTurn(false)
+	}
+}
+
+// requestCommit has another goroutine commit. The caller holds mu.
+func (j *Journal) requestCommit() {
+	if j.takeTurn() {
+		go j.commitForOthers()
 	}
 }
 
 // isBrief reports whether writing and syncing that many bytes should be over at once.
-func (j *Journal) isBrief(size int) bool {
+func (j *Journal) isBrief(size int64) bool {
 	return size <= briefBytes && time.Duration(j.syncTime.Load()) < briefSync
 }
 
@@ -113,21 +130,19 @@ func endProcessOnPanic() {
 }
 
 // useTurn commits, passes the turn on and runs the errands of the commit.
-func (j *Journal) useTurn(options commitOptions) {
-	for {
-		var few [8]Errand
-		errands := j.commit(options, few[:0])
-		again := j.endTurn()
-		if again && len(errands) == 0 && !options.brief {
-			options = commitOptions{}
-			continue
-		}
-		if again {
-			go j.useTurn(commitOptions{})
-		}
-		runErrands(errands)
-		return
+func (j *Journal) useTurn(seal bool) {
+	var few [8]Errand
+	errands := j.commit(seal, few[:0])
+	if j.endTurn() {
+		go j.commitForOthers()
 	}
+	runErrands(errands)
+}
+
+// commitForOthers is a goroutine that has been given the turn.
+func (j *Journal) commitForOthers() {
+	runtime.Gosched() // those with a record at hand go first
+	j.useTurn(false)
 }
 
 // endTurn gives the turn up, unless it reports that another commit is wanted.
@@ -138,6 +153,7 @@ func (j *Journal) endTurn() (again bool) {
 	if t.lazy.overtaken, t.seal.overtaken = true, true; j.needsSeal {
 		t.seal.set()
 	}
+	t.lastEnd = time.Now()
 	again = t.wanted && j.armed
 	if t.taken, t.wanted = again, false; !again && j.refusal != nil {
 		j.progress.Broadcast()
@@ -156,7 +172,7 @@ func (j *Journal) onLazyAlarm() {
 	mine := j.armed && !a.isSet && j.takeTurn()
 	j.mu.Unlock()
 	if mine {
-		j.useTurn(commitOptions{})
+		j.useTurn(false)
 	}
 }
 
@@ -169,6 +185,6 @@ func (j *Journal) onSealAlarm() {
 	mine := !a.isSet && j.takeTurn()
 	j.mu.Unlock()
 	if mine {
-		j.useTurn(commitOptions{seal: true})
+		j.useTurn(true)
 	}
 }

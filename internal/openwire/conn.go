@@ -145,7 +145,7 @@ func (c *conn) read() error {
 func (c *conn) beforeWaiting() {
 	if c.commitsWait {
 		c.commitsWait = false
-		c.server.manager.Hasten()
+		c.server.manager.Hasten(c)
 	}
 	c.outbox.awaitRoom()
 }

@@ -30,6 +30,7 @@ type consumer struct {
 	turn     int // the source to ask first
 	prefetch int
 	ledger   ledger
+	pace     pace
 	// starved says that the pump stopped for lack of room, and no arrival will wake it.
 	starved bool
 	// browsed says that a browser has been sent its end marker.

@@ -214,7 +214,8 @@ func (m *Manager) Sync() error { return storeError(m.store.Journal().Sync()) }
 
 // Hasten follows calls of CommitSoon, once the caller has nothing more to read.
 // It may make the commit and run errands itself, so the caller must hold no lock.
-func (m *Manager) Hasten() { m.store.Journal().Hasten() }
+// caller is any comparable value that tells sockets apart.
+func (m *Manager) Hasten(caller any) { m.store.Journal().Hasten(caller) }
 
 // Errand is a short job, such as answering a client. It may call Take, and must
 // not wait for the network or for a commit.

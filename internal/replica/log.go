@@ -209,7 +209,7 @@ func (l *leaderLog) Flush() error {
 	return err
 }
 
-func (l *leaderLog) Hasten() {
+func (l *leaderLog) Hasten(any) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.hurry()

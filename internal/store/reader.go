@@ -5,6 +5,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"sync/atomic"
 
 	"github.com/waybillmq/waybill/message"
 )
@@ -33,6 +34,7 @@ type Reader struct {
 	queue   *Queue
 	options ReaderOptions
 	holder  uint16
+	run     atomic.Int32 // see SetRun
 
 	// The queue's lock guards the rest.
 	filter filter
@@ -198,6 +200,19 @@ func (r *Reader) becomeIdle() {
 	q.idle, r.idle = slices.Insert(q.idle, i, r), true
 }
 
+// SetRun lets the reader have up to n new messages in a row, if they come before
+// its next Take. They can then be sent together.
+func (r *Reader) SetRun(n int) { r.run.Store(int32(n)) }
+
+// endTurn moves an idle reader behind the others, or off the list if it has no credit.
+func (r *Reader) endTurn() {
+	if r.idle {
+		if r.leaveIdle(); r.credit > 0 {
+			r.becomeIdle()
+		}
+	}
+}
+
 func (r *Reader) leaveIdle() {
 	if r.idle {
 		i := slices.Index(r.queue.idle, r)
@@ -241,9 +256,8 @@ func (q *Queue) offer(laneIndex int, s spot, m *message.Message, now int64) {
 		case r.needsMessage(e) && !r.accepts(e, m):
 			i++
 		default:
-			r.leaveIdle()
-			if r.claim(laneIndex, s, m); r.credit > 0 {
-				r.becomeIdle()
+			if r.claim(laneIndex, s, m); r.credit == 0 || len(r.ready) >= int(r.run.Load()) {
+				r.endTurn()
 			}
 			if len(r.ready) == 1 {
 				r.options.Wake()

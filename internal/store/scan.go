@@ -22,6 +22,9 @@ const (
 func (r *Reader) Take(dst []Claim) (claims []Claim, more bool, err error) {
 	q := r.queue
 	q.mu.Lock()
+	if n := len(r.ready); n > 0 && n < int(r.run.Load()) {
+		r.endTurn()
+	}
 	start := len(dst)
 	dst, more, err = r.take(dst)
 	marked := !r.options.Browse && q.expose(dst[start:], sent, r.holder)

@@ -91,7 +91,7 @@ func Open(options Options) (*Store, error) {
 type Log interface {
 	Append(record journal.Record, urgency journal.Urgency)
 	Note(encode func([]byte) []byte)
-	Hasten()
+	Hasten(caller any)
 	Defer(errand journal.Errand) bool
 	Flush() error
 	Throttle()

@@ -59,7 +59,7 @@ func (s *socket) read() error {
 		}
 		if s.commitsWait && (err != nil || !s.in.Ready()) {
 			s.commitsWait = false
-			s.manager.Hasten()
+			s.manager.Hasten(s)
 		}
 		if err != nil {
 			return err

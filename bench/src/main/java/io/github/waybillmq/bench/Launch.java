@@ -59,6 +59,11 @@ final class Launch {
                 "--openwire-port", openWire ? Integer.toString(port) : "off");
     }
 
+    ProcessBuilder standIn() {
+        return new ProcessBuilder(built("standin"), "-address", Broker.address(port),
+                "-tls-address", Broker.address(tlsPort), "-keys", built("tls"));
+    }
+
     ProcessBuilder classic() throws IOException {
         return java(bench, "ClassicBroker");
     }

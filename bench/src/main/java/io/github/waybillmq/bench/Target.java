@@ -16,7 +16,7 @@ enum Target {
     group_ibm(Role.OURS, Trio::waybill, through(JmsLink::ibm)),
     group_go(Role.OURS, Trio::waybill, GoRun::measure),
     group_rabbitmq(Role.PEER, Trio::rabbitMq, through(RabbitLink::new)),
-    nosync_openwire(Role.CAP, Launch::waybill, through(JmsLink::openWire)),
+    standin_openwire(Role.CAP, Launch::standIn, through(JmsLink::openWire)),
     nosync_ibm(Role.CAP, Launch::waybill, through(JmsLink::ibm)),
     sync_loop(Role.CAP, null, null);
 
