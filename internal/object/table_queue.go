@@ -29,7 +29,7 @@ const (
 	UsageNormal, UsageTransmission                 = 0, 1    // Usage
 	InputShared, InputExclusive                    = 2, 4    // DefaultInputOpen
 	ResponseSync, ResponseAsync                    = 1, 2    // DefaultPutResponse
-	ReadAheadNo, ReadAheadYes, ReadAheadDisabled   = 0, 1, 2 // DefaultReadAhead
+	ReadAheadNo, ReadAheadYes, ReadAheadDisabled   = 0, 1, 2 // DEFREADA
 	TargetIsQueue, TargetIsTopic                   = 1, 8    // TargetType
 
 	TriggerNone, TriggerFirst, TriggerEvery, TriggerOnDepth = 0, 1, 2, 3 // TriggerType
@@ -82,7 +82,7 @@ var (
 	Usage            = choice("USAGE", 12, localOrModel, word("NORMAL", UsageNormal), word("XMITQ", UsageTransmission)).acts("Whether this is a transmission queue")
 	Shareable        = flag("SHARE", 23, localOrModel, Yes).acts("Whether several programs may get at once")
 	DefaultInputOpen = choice("DEFSOPT", 4, localOrModel, word("SHARED", InputShared), word("EXCL", InputExclusive)).acts("Whether a reader shares the queue when it does not say")
-	DefaultReadAhead = choice("DEFREADA", 188, localOrModel|onAlias, no, yes, word("DISABLED", ReadAheadDisabled)).acts("Whether non-persistent messages are sent to a client ahead of its asking")
+	_                = choice("DEFREADA", 188, localOrModel|onAlias, no, yes, word("DISABLED", ReadAheadDisabled)).stored("Whether IBM's client reads ahead; on a queue Waybill never lets it, as closing would lose messages")
 	TargetClient     = integer("TARGCLNT", 990, localOrModel|onAlias, 0, 1, 0).own().acts("Another spelling of PROPCTL: 1 is NONE and 0 is COMPAT")
 
 	TriggerControl  = flag("TRIGGER", 24, localOrModel, No).acts("Whether arriving messages cause trigger messages")

@@ -2,6 +2,7 @@ package svrconn
 
 import (
 	"slices"
+	"time"
 
 	"github.com/waybillmq/waybill/internal/mqwire"
 	"github.com/waybillmq/waybill/internal/object"
@@ -19,6 +20,8 @@ type conversation struct {
 	// hears of everything in the order in which it asked.
 	backlog []*step
 	ended   bool
+	// answered is set while a round trip is being timed.
+	answered time.Time
 	// These spare the commonest segments an allocation.
 	sparePut     *putCall
 	spareRequest mqwire.Request
@@ -78,6 +81,7 @@ func (v *conversation) end() {
 }
 
 func (v *conversation) process(segment *mqwire.Segment) error {
+	v.timeRoundTrip(segment.Type)
 	switch {
 	case segment.Type == mqwire.TypeCredentials:
 		return v.noteCredentials(segment)

@@ -17,8 +17,8 @@ type getter struct {
 	want mqwire.Request
 	// waiting says that the client waits for one message.
 	waiting bool
-	// waitingSince is set if that is a JMS receive, which found no message at once.
-	waitingSince time.Time
+	// lastConsumed is when a message last left the queue for this handle.
+	lastConsumed time.Time
 	// stalled says that a callback's request has failed, and awaits retry.
 	stalled    bool
 	retry      *time.Timer
@@ -73,7 +73,7 @@ const unsupportedGetOptions = mqwire.GetAllMessagesAvailable | mqwire.GetAllSegm
 
 // begin starts on the request in want.
 func (g *getter) begin() {
-	g.waiting, g.stalled, g.waitingSince = true, false, time.Time{}
+	g.waiting, g.stalled = true, false
 	selection := &g.want.Selection
 	switch {
 	case g.has(unsupportedGetOptions), g.has(mqwire.GetLogicalOrder) && g.has(mqwire.GetBrowse),
@@ -194,7 +194,7 @@ func (g *getter) respond(out *mqwire.AsyncMessage) {
 func (g *getter) deliver(d *qmgr.Delivery) {
 	syncpoint := g.has(mqwire.GetSyncpoint) || g.has(mqwire.GetSyncpointIfPersistent) && d.Message.Persistence == message.Persistent
 	// A message that was backed out may be poison, and moving that needs its context.
-	ahead := g.window > 0 && d.Message.Persistence != message.Persistent && d.BackoutCount == 0
+	ahead := g.window > 0 && g.h.fleeting && d.Message.Persistence != message.Persistent && d.BackoutCount == 0
 	if !ahead && (!g.waiting || g.aheadBytes > 0) {
 		// Any other message goes only to a client that is ready to take it at once.
 		g.v.core.Return(d)
@@ -242,7 +242,7 @@ func (g *getter) consume(d *qmgr.Delivery, out *mqwire.AsyncMessage, syncpoint b
 				}
 			}))
 		}
-		g.h.lastGot = d.Message.Descriptor
+		g.h.lastGot, g.lastConsumed = d.Message.Descriptor, time.Now()
 	}
 	if g.has(mqwire.GetMarkForCooperators) {
 		g.marks.add(d)

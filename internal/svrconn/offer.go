@@ -1,6 +1,7 @@
 package svrconn
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/waybillmq/waybill/internal/mqwire"
@@ -9,18 +10,35 @@ import (
 )
 
 const (
-	// trustedWait is how long a JMS receive is taken to be still waiting. Checking
-	// costs a round trip, which a busy consumer should not pay.
-	trustedWait = 100 * time.Millisecond
+	// busyPace is the time between messages, beyond that of the network, below
+	// which a JMS consumer is spared the round trip of an offer.
+	busyPace = 5 * time.Millisecond
 	// offerTime is how long a message is kept for a client that has been told of it.
 	offerTime = time.Second
 )
 
-// doubtsWaiter reports whether the receive may have been interrupted. The client
-// then leaves its request standing, and its next commit would consume the answer unseen.
+// doubtsWaiter reports whether to check that a JMS receive is still there. One that is
+// interrupted, even before it begins, leaves its request standing, and the session's next
+// commit would consume the answer unseen. No check can cover the last round trip, which
+// is where a busy consumer spends its time anyway.
 func (g *getter) doubtsWaiter() bool {
-	return !g.waitingSince.IsZero() && g.window == 0 && time.Since(g.waitingSince) > trustedWait &&
-		!g.has(mqwire.GetBrowse|mqwire.GetAcceptTruncated|underCursor) && g.match.Token == (qmgr.Token{})
+	const tripsPerMessage = 4
+	s := g.v.socket
+	return s.isJMS && g.plain == nil && !g.forListener() && g.window == 0 &&
+		!g.has(mqwire.GetBrowse|mqwire.GetAcceptTruncated|underCursor) && g.match.Token == (qmgr.Token{}) &&
+		time.Since(g.lastConsumed) > busyPace+tripsPerMessage*s.roundTrip
+}
+
+// timeRoundTrip learns the network's delay from the calls with which a client sets
+// itself up, since it sends the next as soon as one is answered.
+func (v *conversation) timeRoundTrip(call mqwire.Type) {
+	if s := v.socket; !v.answered.IsZero() {
+		trip := time.Since(v.answered)
+		s.roundTrip, v.answered = min(cmp.Or(s.roundTrip, trip), trip), time.Time{}
+	}
+	if call == mqwire.TypeInquire || call == mqwire.TypeOpen {
+		v.answered = time.Now()
+	}
 }
 
 // offer sends a message cut to nothing. A receive that still waits asks for it

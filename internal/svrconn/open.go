@@ -17,6 +17,8 @@ type handle struct {
 	target       *qmgr.Handle
 	subscription *qmgr.Subscription
 	selector     string
+	// fleeting marks the queue of a subscription that ends with its one consumer.
+	fleeting bool
 
 	getter   *getter // nil until the first get
 	stream   *stream // nil until the first flow
@@ -67,7 +69,7 @@ func defaultsOf(def object.Definition) mqwire.Defaults {
 	return mqwire.Defaults{
 		Persistence:     int32(def.Int(object.DefaultPersistence)),
 		PutResponse:     int32(def.Int(object.DefaultPutResponse)),
-		ReadAhead:       int32(def.Int(object.DefaultReadAhead)),
+		ReadAhead:       object.ReadAheadDisabled, // see readAhead
 		PropertyControl: int32(def.Int(object.PropertyControl)),
 	}
 }

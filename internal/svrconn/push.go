@@ -3,7 +3,6 @@ package svrconn
 import (
 	"cmp"
 	"slices"
-	"time"
 
 	"github.com/waybillmq/waybill/internal/mqwire"
 	"github.com/waybillmq/waybill/internal/object"
@@ -54,9 +53,7 @@ func (g *getter) request(request *mqwire.Request) error {
 		return nil
 	}
 	g.serve()
-	if g.polling = false; g.waiting && g.v.socket.isJMS {
-		g.waitingSince = time.Now()
-	}
+	g.polling = false
 	if !g.waiting && (crossed || g.index != before) {
 		return nil
 	}

@@ -7,7 +7,8 @@ const maxWindow = 1 << 20
 
 // readAhead streams non-persistent messages to a client that has asked for that.
 // They are consumed as they leave: a client that closes early discards the rest,
-// and does not say how many its application took.
+// and does not say how many its application took. So only a fleeting handle
+// streams, whose messages would end with it anyway.
 type readAhead struct {
 	// window is the bytes that may be out at once. It is 0 when not streaming.
 	window int

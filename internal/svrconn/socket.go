@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"net"
 	"sync"
+	"time"
 
 	"github.com/waybillmq/waybill/internal/mqwire"
 	"github.com/waybillmq/waybill/internal/qmgr"
@@ -36,6 +37,8 @@ type socket struct {
 	terms *mqwire.InitialData
 	// isJMS tells the JMS client from those that give the application the MQI.
 	isJMS bool
+	// roundTrip is the shortest that has been seen, or 0.
+	roundTrip time.Duration
 	// streams says that the client is Waybill's own.
 	streams bool
 	// bursting has puts that wait in its single unit for those that came with them.

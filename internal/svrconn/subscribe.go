@@ -29,7 +29,7 @@ func (v *conversation) subscribeHandles(queue mqwire.Handle, body *mqwire.Subscr
 	}
 	asked.ResolvedTopic.Return(subscription.Topic())
 	if managed := subscription.Queue(); managed != nil {
-		queue = v.add(&handle{target: managed})
+		queue = v.add(&handle{target: managed, fleeting: asked.Options&mqwire.SubDurable == 0 && flags&mqwire.SubShared == 0 && !subscription.Resumed()})
 	}
 	body.Handle = v.add(&handle{subscription: subscription})
 	return outcome(queue, nil)

@@ -170,14 +170,16 @@ func TestListenersTakeTurnsAndWaitForEachCallback(t *testing.T) {
 
 func TestPersistentMessageWaitsUntilAllReadAheadIsTaken(t *testing.T) {
 	c := newFixture(t).connect(t)
-	h := c.open(queue)
+	topic := mqwire.VarString{Text: "dev/news"}
+	h := c.succeed(mqwire.TypeSubscribe, 0, &mqwire.Subscribe{Subscription: mqwire.Subscription{Options: mqwire.SubCreate | mqwire.SubManaged, Topic: topic}})
+	to := c.succeed(mqwire.TypeOpen, 0, &mqwire.Open{Object: mqwire.Object{Type: mqwire.ObjectTopic, Topic: topic}, Options: mqwire.OpenOutput})
 	transient := putBody("b", 0)
 	transient.MD.Persistence = message.NotPersistent
-	c.put(h, 0, "a")
-	c.succeed(mqwire.TypePut, h, transient)
-	c.put(h, 0, "c")
+	c.put(to, 0, "a")
+	c.succeed(mqwire.TypePut, to, transient)
+	c.put(to, 0, "c")
 	readAhead := func(taken int32) {
-		request := requestBody(h, mqwire.GetSyncpointIfPersistent, mqwire.ForGet)
+		request := requestBody(h, mqwire.GetSyncpointIfPersistent|mqwire.GetNoProperties, mqwire.ForGet)
 		request.ReadAhead, request.WantedBytes = 1, 100_000
 		request.GlobalIndex, request.ReceivedBytes = c.globalIndex, taken*(message.MQMDLen2+1)
 		c.send(mqwire.TypeRequest, 0, request)

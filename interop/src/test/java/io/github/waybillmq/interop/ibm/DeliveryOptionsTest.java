@@ -11,6 +11,7 @@ import io.github.waybillmq.interop.Client;
 import io.github.waybillmq.interop.Waybill;
 import jakarta.jms.Connection;
 import jakarta.jms.DeliveryMode;
+import jakarta.jms.Destination;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
 import jakarta.jms.MessageConsumer;
@@ -18,6 +19,7 @@ import jakarta.jms.MessageProducer;
 import jakarta.jms.Queue;
 import jakarta.jms.ServerSession;
 import jakarta.jms.Session;
+import jakarta.jms.Topic;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
@@ -68,7 +70,7 @@ class DeliveryOptionsTest extends IbmTest {
     }
 
     /** Sends numbered messages, non-persistent except for some, and returns their texts. */
-    private String[] fillMixed(Queue queue, int count, IntPredicate persistent) throws JMSException {
+    private String[] fillMixed(Destination queue, int count, IntPredicate persistent) throws JMSException {
         Session session = session();
         MessageProducer producer = session.createProducer(queue);
         for (int i = 0; i < count; i++) {
@@ -78,40 +80,61 @@ class DeliveryOptionsTest extends IbmTest {
         return IntStream.range(0, count).mapToObj(Integer::toString).toArray(String[]::new);
     }
 
+    private Topic readAheadTopic() throws JMSException {
+        return session().createTopic("topic://" + Waybill.uniqueName("NEWS") + "?readAheadAllowed=1");
+    }
+
     @Test
     void readAheadKeepsTheOrderOfMixedMessages() throws Exception {
-        Queue queue = newQueue();
-        String[] texts = fillMixed(queue, 600, i -> i % 250 > 247);
-        MessageConsumer consumer = session().createConsumer(withOptions(queue, "readAheadAllowed=1"));
-        expect(consumer, texts);
+        Topic topic = readAheadTopic();
+        MessageConsumer consumer = session().createConsumer(topic);
+        expect(consumer, fillMixed(topic, 600, i -> i % 250 > 247));
         expectNothing(consumer);
         FutureTask<Message> untimed = new FutureTask<>(consumer::receive);
         new Thread(untimed).start();
-        put(queue, "persistent");
+        put(topic, "persistent");
         assertEquals("persistent", text(untimed.get(Await.PATIENCE_MS, TimeUnit.MILLISECONDS)));
-        expect(consumer, fillMixed(queue, 3, i -> false));
-        consumer.close();
-        assertEquals(0, server.depth(baseName(queue)));
+        expect(consumer, fillMixed(topic, 3, i -> false));
     }
 
     @Test
     void readAheadFeedsAListener() throws Exception {
-        Queue queue = newQueue("DEFREADA(YES)");
-        String[] texts = fillMixed(queue, 600, i -> i % 250 > 247);
-        BlockingQueue<Message> messages = listen(session().createConsumer(queue));
+        Topic topic = readAheadTopic();
+        MessageConsumer consumer = session().createConsumer(topic);
+        String[] texts = fillMixed(topic, 600, i -> i % 250 > 247);
+        BlockingQueue<Message> messages = listen(consumer);
         for (String text : texts) {
             assertEquals(text, text(Await.next(messages)));
         }
     }
 
     @Test
-    void readAheadStopsAtAPersistentMessage() throws Exception {
-        Queue queue = newQueue();
-        fillMixed(queue, 4, i -> i == 3);
-        MessageConsumer consumer = session().createConsumer(withOptions(queue, "readAheadAllowed=1"));
-        expect(consumer, "0");
-        assertDeliveryCount(1, expectOnly(queue, "3").get(0));
-        expect(consumer, "1", "2");
+    void closingEarlyWithReadAheadLosesNothingFromAQueue() throws Exception {
+        Queue queue = newQueue("DEFREADA(YES)");
+        fillMixed(queue, 5, i -> false);
+        for (Queue asked : List.of(queue, withOptions(queue, "readAheadAllowed=1"))) {
+            MessageConsumer consumer = session().createConsumer(asked);
+            expect(consumer, asked == queue ? "0" : "1");
+            consumer.close();
+        }
+        assertDeliveryCount(1, expectOnly(queue, "2", "3", "4").get(0));
+    }
+
+    @Test
+    void closingEarlyWithReadAheadLosesNothingFromADurableSubscription() throws Exception {
+        Topic topic = readAheadTopic();
+        Session session = session(connectAs(Waybill.uniqueName("READER")), Session.AUTO_ACKNOWLEDGE);
+        session.createDurableConsumer(topic, "news").close();
+        String[] texts = fillMixed(topic, 20, i -> false);
+        for (int i = 0; i < 10; i += 2) {
+            MessageConsumer consumer = session.createDurableConsumer(topic, "news");
+            expect(consumer, texts[i], texts[i + 1]);
+            consumer.close();
+        }
+        BlockingQueue<Message> messages = listen(session.createDurableConsumer(topic, "news"));
+        for (int i = 10; i < texts.length; i++) {
+            assertEquals(texts[i], text(Await.next(messages)));
+        }
     }
 
     @Test
@@ -336,6 +359,23 @@ class DeliveryOptionsTest extends IbmTest {
         consumer.close();
         session.commit();
         expectOnly(queue, "d");
+    }
+
+    @Test
+    void receiveOnAThreadThatIsAlreadyInterruptedLosesNoMessage() throws Exception {
+        Queue queue = newQueue();
+        put(queue, "a");
+        Session session = ownSession();
+        MessageConsumer consumer = session.createConsumer(queue);
+        FutureTask<Message> receiving = new FutureTask<>(() -> {
+            Thread.currentThread().interrupt();
+            return consumer.receive();
+        });
+        new Thread(receiving).start();
+        assertThrows(ExecutionException.class, receiving::get);
+        session.commit();
+        consumer.close();
+        assertDeliveryCount(1, expectOnly(queue, "a").get(0));
     }
 
     @Test
