@@ -29,16 +29,18 @@ func (j *Journal) Image() (*Image, error) {
 	c := &j.checkpoints
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if err := j.checkpoint(true); err != nil {
-		return nil, err
-	}
-	saved, err := j.format.readCheckpoint(j.fs)
+	saved, sizes, err := j.checkpointForImage()
 	if err != nil {
 		return nil, err
 	}
-	sizes, err := listFiles(j.fs)
-	if err != nil {
-		return nil, err
+	// A file is copied whole however little of it is needed, so move that little aside first.
+	older := maps.Clone(sizes)
+	maps.DeleteFunc(older, func(id FileID, _ int64) bool { return saved.needs[id] == 0 || id.isSide() || id >= saved.start.file })
+	if sparse := pickVictims(older, saved.needs, j.space.segmentSize, true); len(sparse) > 0 {
+		c.victims = sparse
+		if saved, sizes, err = j.checkpointForImage(); err != nil {
+			return nil, err
+		}
 	}
 
 	image := &Image{journal: j, checkpoint: j.format.encodeCheckpoint(saved)}
@@ -54,6 +56,16 @@ func (j *Journal) Image() (*Image, error) {
 		ImageFile{formatName, formatSize, formatSize})
 	c.images++
 	return image, nil
+}
+
+func (j *Journal) checkpointForImage() (saved checkpoint, sizes map[FileID]int64, err error) {
+	if err = j.checkpoint(true); err == nil {
+		saved, err = j.format.readCheckpoint(j.fs)
+	}
+	if err == nil {
+		sizes, err = listFiles(j.fs)
+	}
+	return saved, sizes, err
 }
 
 // ReadAt fills p from one of the image's files.
