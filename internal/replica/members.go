@@ -24,10 +24,25 @@ type roster struct {
 	IDs map[string]nodeID
 	// Retired ids have left, and may never come back.
 	Retired []nodeID
+	// Former holds the addresses that nodes were moved or removed from, which Config.Peers may still give.
+	Former []placement
 }
 
+type placement struct{ Name, Address string }
+
 func (r roster) clone() roster {
-	return roster{maps.Clone(r.Addresses), maps.Clone(r.IDs), slices.Clone(r.Retired)}
+	return roster{maps.Clone(r.Addresses), maps.Clone(r.IDs), slices.Clone(r.Retired), slices.Clone(r.Former)}
+}
+
+// move gives a node an address, or none.
+func (r *roster) move(name, address string) {
+	r.Former = slices.DeleteFunc(r.Former, func(p placement) bool { return p == placement{name, address} })
+	if old := r.Addresses[name]; old != "" {
+		r.Former = append(r.Former, placement{name, old})
+	}
+	if r.Addresses[name] = address; address == "" {
+		delete(r.Addresses, name)
+	}
 }
 
 func (r roster) nameOf(id nodeID) string {
@@ -165,7 +180,11 @@ func (e *engine) addresses() map[string]string {
 	_, _, r := e.machine.storage.state()
 	addresses := map[string]string{}
 	maps.Copy(addresses, r.Addresses)
-	maps.Copy(addresses, e.node.config.Peers)
+	for name, address := range e.node.config.Peers {
+		if name == e.id.Name || !slices.Contains(r.Former, placement{name, address}) {
+			addresses[name] = address
+		}
+	}
 	return addresses
 }
 
@@ -329,9 +348,7 @@ func (e *engine) tryAmend(name, address string) (done bool, refusal error) {
 	} else {
 		id = raft.None // only the roster changes
 	}
-	if next.Addresses[name] = address; address == "" {
-		delete(next.Addresses, name)
-	}
+	next.move(name, address)
 	e.changeMembers(kind, id, next)
 	return false, nil
 }

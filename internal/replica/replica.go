@@ -28,7 +28,7 @@ type Config struct {
 	QMgr string
 	Name string
 	// Peers holds the members' addresses by name, this node's too. An address here
-	// overrides the one that the group has recorded.
+	// overrides the one that the group has recorded, unless Add has moved the node away from it.
 	Peers   map[string]string
 	Volumes Volumes
 	// Listener takes the other members' connections, and Dial makes ours; see Network.
