@@ -21,7 +21,7 @@ type lobby struct {
 
 // newLobby takes over a socket. awaitElection returns when waiting longer would not help a client.
 func newLobby(s *socket, awaitElection func(context.Context)) *lobby {
-	const seats = 1024 // later clients wait in the socket's backlog
+	const seats = 128 // later clients wait in the socket's backlog
 	s.early = make(chan net.Conn, seats)
 	ctx, stop := context.WithCancel(context.Background())
 	l := &lobby{socket: s, arrived: make(chan struct{}, 1), stop: stop}

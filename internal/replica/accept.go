@@ -14,6 +14,9 @@ import (
 )
 
 func (n *Node) acceptPeers() {
+	// Callers who have yet to say who they are must not take the store's descriptors.
+	const mostStrangers = 64
+	strangers := make(chan struct{}, mostStrangers)
 	for n.serving.Err() == nil {
 		conn, err := n.config.Listener.Accept()
 		if errors.Is(err, net.ErrClosed) {
@@ -23,19 +26,24 @@ func (n *Node) acceptPeers() {
 			time.Sleep(retryEvery) // such as too many open files, which passes
 			continue
 		}
+		strangers <- struct{}{}
 		n.workers.Go(func() {
 			l := newLink(n.serving, conn)
 			defer l.Close()
-			if err := n.answer(l); err != nil {
+			var h hello
+			err := errors.Join(l.SetDeadline(time.Now().Add(helloTimeout)), l.readJSON(&h))
+			if <-strangers; err == nil {
+				err = n.answer(l, h)
+			}
+			if err != nil {
 				n.logger.Debug("a connection from another node ended", "address", conn.RemoteAddr(), "error", err)
 			}
 		})
 	}
 }
 
-func (n *Node) answer(l *link) error {
-	var h hello
-	if err := errors.Join(l.SetDeadline(time.Now().Add(stallTimeout+amendTimeout)), l.readJSON(&h)); err != nil {
+func (n *Node) answer(l *link, h hello) error {
+	if err := l.SetDeadline(time.Now().Add(stallTimeout + amendTimeout)); err != nil {
 		return err
 	}
 	e := n.engine.Load()

@@ -127,8 +127,10 @@ func (h *host) setLeading(s *store.Store) {
 	h.leading = s
 }
 
+const segmentSize = 64 << 10
+
 func storeOptions(fs vfs.FS, logger *slog.Logger) store.Options {
-	return store.Options{Journal: journal.Options{FS: fs, Logger: logger, SegmentSize: 64 << 10}}
+	return store.Options{Journal: journal.Options{FS: fs, Logger: logger, SegmentSize: segmentSize}}
 }
 
 func (c *cluster) start(name string) {

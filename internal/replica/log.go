@@ -212,6 +212,7 @@ func (l *leaderLog) Flush() error {
 func (l *leaderLog) Hasten(any) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	l.urgent++
 	l.hurry()
 }
 

@@ -10,6 +10,8 @@ import (
 	"os"
 	"regexp"
 	"strconv"
+
+	"github.com/waybillmq/waybill/internal/tcp"
 )
 
 // Network makes the connections between real nodes. With files, both ends prove
@@ -34,10 +36,17 @@ func (w Network) Listen(name string, peers map[string]string) (net.Listener, err
 	if err != nil {
 		return nil, fmt.Errorf("open node %s's own address in --peers: %w", name, err)
 	}
-	if w.isClear() {
+	if socket = (wrappingListener{socket}); w.isClear() {
 		return socket, nil
 	}
 	return tls.NewListener(socket, &tls.Config{GetConfigForClient: func(*tls.ClientHelloInfo) (*tls.Config, error) { return w.config("") }}), nil
+}
+
+type wrappingListener struct{ net.Listener }
+
+func (l wrappingListener) Accept() (net.Conn, error) {
+	conn, err := l.Listener.Accept()
+	return tcp.Wrap(conn), err
 }
 
 func (w Network) check(name string, peers map[string]string) error {
@@ -104,13 +113,23 @@ func (w Network) Dial(ctx context.Context, name, address string) (net.Conn, erro
 		if err != nil {
 			return nil, err
 		}
-		return dialer.DialContext(ctx, "tcp", address)
+		conn, err := dialer.DialContext(ctx, "tcp", address)
+		return tcp.Wrap(conn), err
 	}
 	config, err := w.config(name)
 	if err != nil {
 		return nil, refusalError(err.Error())
 	}
-	return (&tls.Dialer{NetDialer: &dialer, Config: config}).DialContext(ctx, "tcp", address)
+	conn, err := dialer.DialContext(ctx, "tcp", address)
+	if err != nil {
+		return nil, err
+	}
+	secured := tls.Client(tcp.Wrap(conn), config)
+	if err := secured.HandshakeContext(ctx); err != nil {
+		conn.Close()
+		return nil, err
+	}
+	return secured, nil
 }
 
 func (w Network) config(server string) (*tls.Config, error) {

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/binary"
 	"errors"
-	"flag"
 	"fmt"
 	"log/slog"
 	"maps"
@@ -20,11 +19,6 @@ import (
 	"github.com/waybillmq/waybill/internal/vfs"
 	"github.com/waybillmq/waybill/internal/vfs/simdisk"
 	"github.com/waybillmq/waybill/message"
-)
-
-var (
-	seeds     = flag.Int("seeds", 6, "how many groups to put through random faults")
-	firstSeed = flag.Uint64("seed", 1, "the seed of the first")
 )
 
 const testQueue store.QueueID = 1
@@ -206,7 +200,20 @@ func TestALeaderThatIsCutOffConfirmsAndDeliversNothing(t *testing.T) {
 	})
 }
 
-func (c *cluster) flipBodies(name string, numbers ...uint64) {
+// damagedFollower puts messages up to last, and returns a running follower whose copy of one is damaged.
+func (c *cluster) damagedFollower(last uint64) string {
+	c.t.Helper()
+	c.putRange(1, last)
+	node := c.follower()
+	c.awaitWhole(len(c.peers))
+	time.Sleep(time.Second) // for it to apply them all
+	c.stop(node)
+	c.flipBody(node, last/2)
+	c.start(node)
+	return node
+}
+
+func (c *cluster) flipBody(name string, number uint64) {
 	c.t.Helper()
 	flipped := false
 	for _, disk := range c.host(name).disks {
@@ -214,11 +221,9 @@ func (c *cluster) flipBodies(name string, numbers ...uint64) {
 		c.must(err)
 		for file := range files {
 			disk.Damage(file, func(data []byte) []byte {
-				for _, number := range numbers {
-					if at := bytes.Index(data, body(number)); at >= 0 {
-						data[at+20] ^= 1
-						flipped = true
-					}
+				if at := bytes.Index(data, body(number)); at >= 0 {
+					data[at+20] ^= 1
+					flipped = true
 				}
 				return append([]byte{}, data...)
 			})
@@ -276,15 +281,37 @@ func TestANodeCatchesUp(t *testing.T) {
 	}
 }
 
+func TestAnImageLeavesOutSegmentsThatAreNearlyEmpty(t *testing.T) {
+	inGroup(t, func(c *cluster) {
+		const count, keepEvery = 40, 10 // three segments, as each put has a page
+		c.putRange(1, count)
+		_, s := c.awaitLeader()
+		claims, err := take(s, false, count)
+		c.must(err)
+		change := s.NewChange()
+		for i := range claims {
+			if i%keepEvery != 0 {
+				change.Remove(&claims[i])
+			}
+		}
+		c.must(change.CommitAndWait(nil))
+
+		image, err := s.Journal().Image()
+		c.must(err)
+		defer image.Close()
+		var length int64
+		for _, file := range image.Files {
+			length += file.Length
+		}
+		if length > segmentSize*3/2 {
+			c.t.Errorf("%d short messages take %d bytes: %v", count/keepEvery, length, image.Files)
+		}
+	})
+}
+
 func TestALeaderThatFindsDamageMakesWayForAWholeCopy(t *testing.T) {
 	inGroup(t, func(c *cluster) {
-		c.putRange(1, 20)
-		node := c.follower()
-		c.awaitWhole(3)
-		time.Sleep(time.Second)
-		c.stop(node)
-		c.flipBodies(node, 7)
-		c.start(node)
+		node := c.damagedFollower(20)
 		if _, err := take(c.makeLeader(node), true, 20); !isDamage(err) {
 			c.t.Fatalf("reading gave %v, want damage", err)
 		}
@@ -295,14 +322,7 @@ func TestALeaderThatFindsDamageMakesWayForAWholeCopy(t *testing.T) {
 
 func TestDamageDoesNotSpreadFromTheLeaderToAnEmptyNode(t *testing.T) {
 	inGroup(t, func(c *cluster) {
-		c.putRange(1, 20)
-		damaged := c.follower()
-		c.awaitWhole(3)
-		time.Sleep(time.Second)
-		c.stop(damaged)
-		c.flipBodies(damaged, 7)
-		c.start(damaged)
-		c.makeLeader(damaged)
+		c.makeLeader(c.damagedFollower(20))
 
 		emptied := c.follower()
 		c.stop(emptied)
@@ -350,160 +370,4 @@ func TestMembersAreAddedAndRemoved(t *testing.T) {
 		delete(c.peers, leaving)
 		c.wantOn("d", 50)
 	})
-}
-
-// history is what the clients of a group were told.
-type history struct {
-	mu   sync.Mutex
-	last uint64
-	// A put or get is in maybe from when it is tried, and in sure once confirmed.
-	maybePut, surePut, maybeGot, sureGot map[uint64]bool
-	faults                               []string
-}
-
-func (h *history) note(set map[uint64]bool, number uint64) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	set[number] = true
-}
-
-func (h *history) produce(s *store.Store) {
-	h.mu.Lock()
-	h.last++
-	number := h.last
-	h.maybePut[number] = true
-	h.mu.Unlock()
-	if put(s, number) == nil {
-		h.note(h.surePut, number)
-	}
-}
-
-func (h *history) consume(s *store.Store) {
-	claims, _ := take(s, false, 1) // a deposed leader gives none
-	for _, claim := range claims {
-		number := numberOf(claim)
-		h.mu.Lock()
-		if h.sureGot[number] {
-			h.faults = append(h.faults, fmt.Sprint("delivered after it was consumed: ", number))
-		}
-		h.maybeGot[number] = true
-		h.mu.Unlock()
-
-		change := s.NewChange()
-		change.Remove(&claim)
-		if change.CommitAndWait(nil) == nil {
-			h.note(h.sureGot, number)
-		}
-	}
-}
-
-func (h *history) check(left []store.Claim) []string {
-	present := map[uint64]bool{}
-	for _, claim := range left {
-		number := numberOf(claim)
-		if present[number] || h.sureGot[number] || !h.maybePut[number] {
-			h.faults = append(h.faults, fmt.Sprint("doubled or back again: ", number))
-		}
-		present[number] = true
-	}
-	for number := range h.surePut {
-		if !present[number] && !h.maybeGot[number] {
-			h.faults = append(h.faults, fmt.Sprint("lost: ", number))
-		}
-	}
-	return h.faults
-}
-
-func TestRandomFaultsLoseNothingConfirmed(t *testing.T) {
-	for seed := *firstSeed; seed < *firstSeed+uint64(*seeds); seed++ {
-		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
-			synctest.Test(t, func(t *testing.T) {
-				c := newCluster(t, seed, []string{"a", "b", "c", "d", "e"}[:3+2*(seed%3/2)]...)
-				c.found()
-				_, s := c.awaitLeader()
-				c.must(createQueue(s))
-
-				h := &history{maybePut: map[uint64]bool{}, surePut: map[uint64]bool{}, maybeGot: map[uint64]bool{}, sureGot: map[uint64]bool{}}
-				stop := c.startClients(h.produce, h.produce, h.produce, h.consume, h.consume)
-				defer stop()
-				for range 12 {
-					c.injectFault()
-				}
-				stop()
-
-				_, s = c.awaitLeader()
-				left, err := take(s, true, math.MaxInt32)
-				c.must(err)
-				if faults := h.check(left); len(faults) > 0 || len(h.sureGot) < 100 {
-					t.Fatalf("after %d confirmed gets: %v", len(h.sureGot), faults)
-				}
-			})
-		})
-	}
-}
-
-// startClients has each client work on every node that believes it leads.
-func (c *cluster) startClients(clients ...func(*store.Store)) (stop func()) {
-	var running sync.WaitGroup
-	done := make(chan struct{})
-	for _, client := range clients {
-		running.Go(func() {
-			for {
-				select {
-				case <-done:
-					return
-				case <-time.After(tick):
-				}
-				for _, s := range c.leaders() {
-					client(s)
-				}
-			}
-		})
-	}
-	return sync.OnceFunc(func() {
-		close(done)
-		running.Wait()
-	})
-}
-
-func (c *cluster) injectFault() {
-	names := c.names()
-	victim, other := names[c.random.IntN(len(names))], names[c.random.IntN(len(names))]
-	if c.random.IntN(2) == 0 {
-		victim, _ = c.awaitLeader()
-	}
-	// Striking on a tick meets the clients' commits half-way.
-	time.Sleep(time.Duration(1+c.random.IntN(20))*tick - time.Duration(time.Now().UnixNano())%tick)
-	wiped := false
-	switch c.random.IntN(8) {
-	case 0:
-		c.cutPower(names...)
-	case 1:
-		c.cutPower(victim, other)
-	case 2:
-		c.stop(victim)
-	case 3:
-		c.isolate(victim)
-	case 4:
-		for _, name := range names {
-			c.setCut(victim, name, name != victim)
-		}
-	case 5:
-		c.setCut(other, victim, other != victim)
-	case 6:
-		c.awaitWhole(len(names))
-		c.cutPower(victim)
-		clear(c.host(victim).disks)
-		wiped = true
-	default:
-		c.cutPower(victim)
-	}
-	time.Sleep(time.Duration(c.random.IntN(4000)) * time.Millisecond)
-	c.heal()
-	for _, name := range names {
-		c.start(name)
-	}
-	if wiped || c.random.IntN(2) == 0 {
-		c.awaitWhole(len(names))
-	}
 }

@@ -25,6 +25,7 @@ const (
 	maxFrame        = 512 << 20
 
 	callTimeout  = time.Second
+	helloTimeout = 2 * callTimeout // by when the caller has given up
 	amendTimeout = 10 * time.Second
 	stallTimeout = 10 * time.Second
 )
@@ -77,7 +78,7 @@ type link struct {
 
 // newLink closes the connection when ctx ends.
 func newLink(ctx context.Context, conn net.Conn) *link {
-	const bufferSize = 64 << 10
+	const bufferSize = 8 << 10 // many links carry one short call, and a large frame goes past the buffer
 	return &link{
 		Conn: conn, in: bufio.NewReaderSize(conn, bufferSize), out: bufio.NewWriterSize(conn, bufferSize),
 		stop: context.AfterFunc(ctx, func() { conn.Close() }),
