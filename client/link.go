@@ -47,6 +47,8 @@ type link struct {
 	uncommitted, unconfirmed bool
 	// refused holds the puts that failed after they had returned, until a call reports them.
 	refused []Refusal
+	// lagging is the mark before the latest, which the next put waits for.
+	lagging *call
 	closing bool
 	err     error
 	broken  chan struct{} // closed once err is set
@@ -62,6 +64,9 @@ type sending struct {
 	gathering atomic.Bool
 	// finished says that the disconnect has been sent.
 	finished bool
+	// mark is the latest call that asks how far the queue manager has got, and unmarked the bytes put since.
+	mark     *call
+	unmarked int
 	flows    []mqwire.Flow   // scratch
 	outgoing compactCall     // scratch
 	message  message.Message // scratch

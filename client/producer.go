@@ -101,7 +101,10 @@ func (p *Producer) put(ctx context.Context, m *message.Message, options mqwire.P
 	case asked != nil:
 		l.report()
 		err = l.flush()
-	case !transacted:
+	case transacted:
+	case l.markIfDue(len(m.Body)):
+		err = l.flush()
+	default:
 		err = l.flushSoon(now)
 	}
 	if l.unlock(); err != nil || asked == nil {
@@ -158,8 +161,12 @@ func (p *Producer) begin(ctx context.Context) (*opened, error) {
 		}
 	}
 	l.mu.Lock()
+	err = l.await(ctx, func() bool { return l.lagging == nil || l.lagging.done })
 	refused := len(l.refused) > 0
 	l.mu.Unlock()
+	if err != nil {
+		return nil, err
+	}
 	if refused {
 		// Those still on their way are waited for, so that one error tells of all.
 		if err := p.conn.confirmPuts(ctx, l); err != nil {
@@ -208,6 +215,21 @@ func (p *Producer) send(o *opened, m *message.Message, options mqwire.PutOptions
 	l.out.Send(conversationHeader(kind, request, 0), parts...)
 	m.ID, m.PutTime = ready.ID, now
 	return asked, nil
+}
+
+// markIfDue keeps puts that wait for no answer within two marks of the queue manager.
+// Left to fill the socket's buffers, they crowd out the consumers of their queue.
+func (l *link) markIfDue(bodyLen int) bool {
+	const markBytes, overhead = mqwire.StreamBytes / 4, 256
+	if l.unmarked += bodyLen + overhead; l.unmarked < markBytes {
+		return false
+	}
+	l.mu.Lock()
+	l.lagging = l.mark
+	l.mu.Unlock()
+	l.mark, l.unmarked = mqiCall(mqwire.TypeStat, 0, &mqwire.Stat{}), 0
+	l.ask(l.mark)
+	return true
 }
 
 // notePut records what a break would cost from now on, unless it has happened.

@@ -10,10 +10,8 @@ import (
 )
 
 const (
-	// workAhead is how much of the application's time the messages sent ahead should fill.
-	workAhead = 50 * time.Millisecond
-	// longestHold is how long they wait for it before they go back to their queue.
-	longestHold = 2 * workAhead
+	// longestHold is how long messages wait for the application before they go back to their queue.
+	longestHold = 2 * mqwire.PaceTime
 	maxWindow   = 1024
 )
 
@@ -142,7 +140,7 @@ func (s *stream) idle() bool {
 func (s *stream) takeFlow() mqwire.Flow {
 	flow := s.next
 	s.next, s.takenBytes = mqwire.Flow{Kept: flow.Kept}, 0
-	flow.Handle, flow.Flags, flow.Round = s.handle, flow.Flags|s.flags, s.round
+	flow.Handle, flow.Flags, flow.Round, flow.Pace = s.handle, flow.Flags|s.flags, s.round, int32(s.window)
 	flow.ID, flow.CorrelID, flow.GroupID = s.match.ID, s.match.CorrelID, s.match.GroupID
 	return flow
 }
@@ -174,7 +172,7 @@ func (s *stream) begin(match Match) {
 	}
 	switch {
 	case s.onDemand || s.got == 0:
-	case time.Since(s.left)*time.Duration(s.window+1) > workAhead*time.Duration(s.got):
+	case time.Since(s.left)*time.Duration(s.window+1) > mqwire.PaceTime*time.Duration(s.got):
 		s.window /= 2
 	default:
 		s.window = min(s.window+s.got, maxWindow)

@@ -1,6 +1,10 @@
 package mqwire
 
-import "github.com/waybillmq/waybill/message"
+import (
+	"time"
+
+	"github.com/waybillmq/waybill/message"
+)
 
 // StreamProduct is the Product with which Waybill's own client asks for streams,
 // and with which the server agrees. No other client meets what this file defines.
@@ -13,6 +17,9 @@ const TypeFlow Type = 0x70
 // StreamBytes is the message data, sent and not yet reported as taken, at which a stream
 // waits. A compact message counts with its Size.
 const StreamBytes = 1 << 20
+
+// PaceTime is how much of an application's time the messages sent ahead should fill.
+const PaceTime = 50 * time.Millisecond
 
 // FlowFlags say what a Flow does besides counting.
 type FlowFlags int32
@@ -49,6 +56,8 @@ type Flow struct {
 
 	// Credit is how many more messages may be sent.
 	Credit int32
+	// Pace is how many the application gets through in PaceTime, as far as is known.
+	Pace int32
 }
 
 func (f *Flow) code(c *codec) {
@@ -65,4 +74,5 @@ func (f *Flow) code(c *codec) {
 		c.array(f.GroupID[:])
 	}
 	word(c, &f.Credit)
+	word(c, &f.Pace)
 }

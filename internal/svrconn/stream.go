@@ -20,6 +20,7 @@ type stream struct {
 	consumer *qmgr.Consumer // nil if failure says why there is none
 	flags    mqwire.FlowFlags
 	round    uint16
+	pace     int32
 	// credit is what the client allows, and granted the part of it that the core has.
 	credit, granted int
 	// sent holds what is not yet reported as taken, oldest first, and sizes the length of each.
@@ -46,7 +47,7 @@ func (v *conversation) flow(segment *mqwire.Segment) error {
 		h.stream = &stream{v: v, h: h}
 	}
 	s := h.stream
-	if min(flow.Acknowledged, flow.Held, flow.Kept, flow.Credit) < 0 || int64(flow.Acknowledged)+int64(flow.Held)+int64(flow.Kept) > int64(len(s.sent)) {
+	if min(flow.Acknowledged, flow.Held, flow.Kept, flow.Credit, flow.Pace) < 0 || int64(flow.Acknowledged)+int64(flow.Held)+int64(flow.Kept) > int64(len(s.sent)) {
 		return violation("a flow counts messages that were not sent")
 	}
 	s.apply(flow)
@@ -69,6 +70,10 @@ func (s *stream) apply(flow *mqwire.Flow) {
 		s.restart(flow)
 	} else if s.failure != nil && flow.Credit > 0 {
 		s.pause(s.failure) // the client may not have been listening
+	}
+	if flow.Pace != s.pace && s.consumer != nil {
+		s.pace = flow.Pace
+		s.consumer.ReportPace(int(s.pace), mqwire.PaceTime)
 	}
 	s.credit = min(s.credit+min(int(flow.Credit), maxCredit), maxCredit)
 	s.serve()
