@@ -152,10 +152,10 @@ func (e *engine) readMessages(l *link, h hello) error {
 			return err
 		}
 		from.heard.Store(time.Now().UnixNano())
-		select {
-		case e.inbox <- m:
-		case <-e.ctx.Done():
-			return nil
+		if receive := func() { e.receive(m) }; m.GetType() == pb.MessageType_MsgApp {
+			e.turnAndSync(l, receive)
+		} else {
+			e.turn(journal.Urgent, receive) // a heartbeat must not wait behind a sync
 		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime/debug"
 	"sync"
 	"time"
 
@@ -23,8 +24,8 @@ const (
 
 // engine is one run: a Raft node over an open store.
 //
-// Its loop owns the Raft node and never waits for the disk. The journal syncs on
-// its own goroutine and the applier on another, and both report through do.
+// Whichever goroutine has news for Raft takes a turn at it, since waking another
+// costs about as much as a quick sync. A turn does not wait for the journal or the network.
 type engine struct {
 	node    *Node
 	id      identity
@@ -38,15 +39,17 @@ type engine struct {
 	ctx     context.Context // ends with the run, and says why
 	end     context.CancelCauseFunc
 	wake    chan struct{}
-	inbox   chan *pb.Message
 	calls   mailbox[func()]
 	applies mailbox[*pb.Message]
 	workers sync.WaitGroup
 
-	// The loop owns the rest.
+	// mu is held for a turn, and guards the rest.
+	mu     sync.Mutex
 	raft   *raft.RawNode
 	commit uint64
 	damage error // found in the store, and not yet acted on
+	// urgency is that of the journal records of this turn.
+	urgency journal.Urgency
 	// probing says that a follower's answer may have made Raft ask where its log ends.
 	probing bool
 	leadership
@@ -62,10 +65,15 @@ type mailbox[T any] struct {
 }
 
 func (m *mailbox[T]) put(item T) {
-	m.mu.Lock()
-	m.items = append(m.items, item)
-	m.mu.Unlock()
+	m.leave(item)
 	nudge(m.ready)
+}
+
+// leave is put without waking the receiver.
+func (m *mailbox[T]) leave(item T) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.items = append(m.items, item)
 }
 
 func (m *mailbox[T]) takeAll() []T {
@@ -83,10 +91,13 @@ func (n *Node) run() error {
 		return err
 	}
 	n.engine.Store(e)
-	e.end(e.loop())
+	e.loop()
 	n.engine.Store(nil)
 
-	if e.leadTerm.Load() != 0 {
+	e.mu.Lock() // which waits for the last turn
+	led := e.leadTerm.Load() != 0
+	e.mu.Unlock()
+	if led {
 		n.config.Sever()
 	}
 
@@ -105,7 +116,7 @@ func (n *Node) run() error {
 }
 
 func (n *Node) openEngine() (*engine, error) {
-	e := &engine{node: n, id: n.self(), wake: make(chan struct{}, 1), inbox: make(chan *pb.Message, 1024)}
+	e := &engine{node: n, id: n.self(), wake: make(chan struct{}, 1)}
 	e.calls.ready, e.applies.ready = e.wake, make(chan struct{}, 1)
 	if err := e.openStore(); err != nil {
 		return nil, err
@@ -144,7 +155,7 @@ func (e *engine) openStore() (err error) {
 		return err
 	}
 	options.Damaged = func(err error) { e.do(func() { e.noteDamage(err) }) }
-	e.log = newLeaderLog(e.journal, e.wake)
+	e.log = newLeaderLog(e.journal, e.wake, func(caller any) { e.turnAndSync(caller, nil) })
 	e.store = store.New(e.log, options)
 	e.machine = newMachine(e.journal, e.id)
 	e.machine.store = e.store.State()
@@ -152,7 +163,7 @@ func (e *engine) openStore() (err error) {
 	return e.journal.Start(e.machine)
 }
 
-// do has the loop run call.
+// do has call run in a turn soon. Unlike turn, it is safe under any lock.
 func (e *engine) do(call func()) { e.calls.put(call) }
 
 // ask is do for a caller that waits. It fails if the run ends first.
@@ -170,48 +181,68 @@ func (e *engine) ask(call func()) error {
 	}
 }
 
-func (e *engine) loop() (err error) {
-	defer func() {
-		switch thrown := recover().(type) {
-		case nil:
-		case unreadable:
-			err = thrown.err
-		default:
-			panic(thrown)
-		}
-	}()
+// loop keeps time and takes the turns that nobody else does, until the run ends.
+func (e *engine) loop() {
 	ticker := time.NewTicker(tick)
 	defer ticker.Stop()
 	closing := e.node.ctx.Done()
 	for {
 		select {
 		case <-ticker.C:
-			e.raft.Tick()
-			e.onTick()
-		case m := <-e.inbox:
-			e.receive(m)
+			e.turn(journal.Urgent, e.onTick)
+			nudge(e.applies.ready)
 		case <-e.wake:
+			e.Run()
 		case <-closing:
 			closing = nil
-			e.stepDown()
+			e.turn(journal.Urgent, e.stepDown)
 		case <-e.journal.Failed():
-			return e.journal.Err()
+			e.end(e.journal.Err())
+			return
 		case <-e.ctx.Done():
+			return
 		}
-		for range len(e.inbox) {
-			e.receive(<-e.inbox)
-		}
-		for _, call := range e.calls.takeAll() {
-			call()
-		}
-		e.propose()
-		for e.checkLead(); e.ctx.Err() == nil && e.raft.HasReady(); e.checkLead() {
-			e.handle(e.raft.Ready())
-		}
-		e.probing = false
-		if e.ctx.Err() != nil {
-			return context.Cause(e.ctx)
-		}
+	}
+}
+
+// Run takes a turn for the calls that wait. It makes the engine a journal.Errand.
+func (e *engine) Run() { e.turn(journal.Urgent, nil) }
+
+// turnAndSync is turn for a caller that holds no lock, and has time for a quick sync.
+func (e *engine) turnAndSync(caller any, call func()) {
+	e.turn(journal.Lazy, call)
+	e.journal.Hasten(caller)
+}
+
+// turn runs call, which may be nil, and then does all that Raft wants done.
+func (e *engine) turn(urgency journal.Urgency, call func()) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	defer e.endOnPanic()
+	if e.ctx.Err() != nil {
+		return
+	}
+	e.urgency, e.probing = urgency, false
+	for _, earlier := range e.calls.takeAll() {
+		earlier()
+	}
+	if call != nil {
+		call()
+	}
+	e.propose()
+	for e.checkLead(); e.ctx.Err() == nil && e.raft.HasReady(); e.checkLead() {
+		e.handle(e.raft.Ready())
+	}
+}
+
+// endOnPanic keeps a client's goroutine, which would recover, from leaving Raft in use after a fault.
+func (e *engine) endOnPanic() {
+	switch thrown := recover().(type) {
+	case nil:
+	case unreadable:
+		e.end(thrown.err)
+	default:
+		e.end(fmt.Errorf("a fault in replication: %v\n%s", thrown, debug.Stack()))
 	}
 }
 
@@ -247,7 +278,7 @@ func (e *engine) handle(ready raft.Ready) {
 		case raft.LocalAppendThread:
 			e.write(m)
 		case raft.LocalApplyThread:
-			e.applies.put(m)
+			e.queueApply(m)
 		default:
 			// An append that only tells of a commit would double the traffic. The next entry or heartbeat tells it too.
 			if m.GetType() != pb.MessageType_MsgApp || len(m.GetEntries()) > 0 || e.probing {
@@ -275,7 +306,7 @@ func (e *engine) write(m *pb.Message) {
 		e.journal.AppendRun(&entryRecord{storage: e.machine.storage, entry: entry, commit: e.commit}, journal.Lazy)
 	}
 	if len(m.GetResponses()) > 0 {
-		e.journal.Append(responder{e, m.GetResponses()}, journal.Urgent)
+		e.journal.Append(responder{e, m.GetResponses()}, e.urgency)
 	}
 }
 
@@ -288,64 +319,20 @@ type responder struct {
 func (responder) AppendTo(b []byte) []byte { return b }
 
 func (r responder) Durable(_ journal.Location, err error) {
-	if err == nil {
-		r.engine.deliver(r.responses)
+	if e := r.engine; err == nil {
+		if e.deliver(r.responses); !e.journal.Defer(e) {
+			nudge(e.wake)
+		}
 	}
 }
 
+// deliver leaves this node's own responses for the next turn, which the caller sees to.
 func (e *engine) deliver(responses []*pb.Message) {
 	for _, m := range responses {
 		if m.GetTo() == e.id.ID {
-			e.do(func() { _ = e.raft.Step(m) }) // it refuses only a node that has left the group
+			e.calls.leave(func() { _ = e.raft.Step(m) }) // it refuses only a node that has left the group
 		} else {
 			e.peers.send(m)
 		}
 	}
-}
-
-func (e *engine) applyLoop() {
-	for {
-		select {
-		case <-e.applies.ready:
-		case <-e.ctx.Done():
-			return
-		}
-		for _, m := range e.applies.takeAll() {
-			for _, entry := range m.GetEntries() {
-				if e.ctx.Err() != nil {
-					return
-				}
-				if err := e.apply(entry); err != nil {
-					e.end(err)
-					return
-				}
-			}
-			e.deliver(m.GetResponses())
-		}
-	}
-}
-
-func (e *engine) apply(entry *pb.Entry) (err error) {
-	m, s := e.machine, e.machine.storage
-	m.applyMu.Lock()
-	defer m.applyMu.Unlock()
-	at := s.location(entry.GetIndex())
-	switch {
-	case entry.GetType() != pb.EntryType_EntryNormal:
-		err = e.applyMembers(entry)
-	case len(entry.GetData()) == 0:
-	case entry.GetTerm() == e.leadTerm.Load():
-		e.log.committed(at)
-	default:
-		if err = replayEntry(m.store, entry.GetData(), at); err != nil {
-			// Part of the entry is in the store, which must not be checkpointed now.
-			e.journal.Abort(err)
-		}
-	}
-	if err == nil {
-		s.mu.Lock()
-		s.applied = entryID{entry.GetTerm(), entry.GetIndex()}
-		s.mu.Unlock()
-	}
-	return err
 }

@@ -100,6 +100,7 @@ func (e *engine) stepDown() {
 }
 
 func (e *engine) onTick() {
+	e.raft.Tick()
 	e.ticks++
 	status := e.raft.BasicStatus()
 	if status.Lead != raft.None {

@@ -26,6 +26,8 @@ const (
 type leaderLog struct {
 	*journal.Journal
 	wake chan<- struct{} // has the engine call take
+	// propose does that on the goroutine of a caller of Hasten.
+	propose func(caller any)
 
 	mu       sync.Mutex
 	progress *sync.Cond // signalled when uncommitted falls
@@ -58,8 +60,8 @@ type waiter struct {
 	offset, size uint32 // within the data
 }
 
-func newLeaderLog(j *journal.Journal, wake chan<- struct{}) *leaderLog {
-	l := &leaderLog{Journal: j, wake: wake, ended: make(chan struct{})}
+func newLeaderLog(j *journal.Journal, wake chan<- struct{}, propose func(caller any)) *leaderLog {
+	l := &leaderLog{Journal: j, wake: wake, propose: propose, ended: make(chan struct{})}
 	l.progress = sync.NewCond(&l.mu)
 	l.timer = time.AfterFunc(lazyDelay, l.onAlarm)
 	return l
@@ -91,9 +93,15 @@ func (l *leaderLog) hurryBy(deadline time.Time) {
 
 // hurry is called with mu held.
 func (l *leaderLog) hurry() {
-	if l.due = len(l.open.data)+len(l.open.waiting) > 0; l.mayPropose() {
+	if l.makeDue() {
 		nudge(l.wake)
 	}
+}
+
+// makeDue reports whether the open proposal may go now.
+func (l *leaderLog) makeDue() bool {
+	l.due = len(l.open.data)+len(l.open.waiting) > 0
+	return l.mayPropose()
 }
 
 func (l *leaderLog) mayPropose() bool {
@@ -209,11 +217,14 @@ func (l *leaderLog) Flush() error {
 	return err
 }
 
-func (l *leaderLog) Hasten(any) {
+func (l *leaderLog) Hasten(caller any) {
 	l.mu.Lock()
-	defer l.mu.Unlock()
 	l.urgent++
-	l.hurry()
+	now := l.makeDue()
+	l.mu.Unlock()
+	if now {
+		l.propose(caller)
+	}
 }
 
 // Defer takes no errand, since those that call Flush would wait for a commit.

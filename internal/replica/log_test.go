@@ -10,7 +10,7 @@ import (
 
 func TestFlushSharesAnEntryOnlyWhileSendersAreBusy(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		l := newLeaderLog(nil, make(chan struct{}, 1))
+		l := newLeaderLog(nil, make(chan struct{}, 1), func(any) {})
 		defer l.end(errClosing)
 		start := func(call func() error) {
 			go call() //nolint:errcheck // only the entries matter
@@ -40,7 +40,7 @@ func TestFlushSharesAnEntryOnlyWhileSendersAreBusy(t *testing.T) {
 
 		start(l.Flush)
 		wantEntries("on a busy log", 0)
-		l.Hasten()
+		l.Hasten(t)
 		wantEntries("with the next sender", 1)
 		commit()
 

@@ -68,11 +68,7 @@ func TestOnlyMembersWithTheirOwnCertificatesAreHeard(t *testing.T) {
 }
 
 func FuzzFrames(f *testing.F) {
-	var valid bytes.Buffer
-	if err := (&link{out: bufio.NewWriter(&valid)}).sendJSON(hello{Purpose: purposeJoin}); err != nil {
-		f.Fatal(err)
-	}
-	f.Add(valid.Bytes())
+	f.Add(appendFrame(nil, func(b []byte) []byte { return append(b, `{"Purpose":"join"}`...) }))
 	f.Add([]byte("\x00\xff\xff\xff\x00\x00\x00\x00short"))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		l := &link{in: bufio.NewReader(bytes.NewReader(data))}

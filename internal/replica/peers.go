@@ -7,7 +7,6 @@ import (
 	"time"
 
 	pb "go.etcd.io/raft/v3/raftpb"
-	"google.golang.org/protobuf/proto"
 )
 
 // peers sends Raft's messages. It drops what it cannot send, as Raft expects.
@@ -22,7 +21,7 @@ type peers struct {
 
 type peer struct {
 	// Entries have a connection of their own, so that a large one delays no heartbeat.
-	entries, control chan *pb.Message
+	entries, control *lane
 	// heard is when its last message came, in Unix nanoseconds.
 	heard atomic.Int64
 	// What it said of itself, for a node that the roster does not have yet.
@@ -35,8 +34,7 @@ func newPeers(e *engine) *peers { return &peers{engine: e, byID: map[nodeID]*pee
 func (ps *peers) get(id nodeID) *peer {
 	p := ps.byID[id]
 	if p == nil {
-		const backlog = 512
-		p = &peer{entries: make(chan *pb.Message, backlog), control: make(chan *pb.Message, backlog)}
+		p = &peer{entries: newLane(), control: newLane()}
 		ps.byID[id] = p
 		if !ps.closed {
 			ps.senders.Go(func() { ps.stream(id, p.entries) })
@@ -81,13 +79,11 @@ func (ps *peers) send(m *pb.Message) {
 	ps.mu.Lock()
 	p := ps.get(m.GetTo())
 	ps.mu.Unlock()
-	queue := p.control
+	via := p.control
 	if m.GetType() == pb.MessageType_MsgApp {
-		queue = p.entries
+		via = p.entries
 	}
-	select {
-	case queue <- m:
-	default:
+	if !via.send(m) {
 		ps.reportUnreachable(m.GetTo())
 	}
 }
@@ -98,8 +94,8 @@ func (ps *peers) reportUnreachable(id nodeID) {
 }
 
 // stream connects whenever there is something to send.
-func (ps *peers) stream(id nodeID, queue chan *pb.Message) {
-	e := ps.engine
+func (ps *peers) stream(id nodeID, via *lane) {
+	e, queue := ps.engine, via.queue
 	for {
 		select {
 		case first := <-queue:
@@ -109,8 +105,7 @@ func (ps *peers) stream(id nodeID, queue chan *pb.Message) {
 				e.end(unfitError{errors.New("another node has seen this one in a later state: the data is an old copy")})
 			}
 			if e.node.noteRefusal(to.name, err); err == nil {
-				ps.pump(l, first, queue)
-				l.Close()
+				via.pump(l, first)
 			}
 		case <-e.ctx.Done():
 			return
@@ -119,38 +114,6 @@ func (ps *peers) stream(id nodeID, queue chan *pb.Message) {
 			<-queue
 		}
 		ps.reportUnreachable(id)
-	}
-}
-
-// pump writes messages until the link or the run ends.
-func (ps *peers) pump(l *link, m *pb.Message, queue chan *pb.Message) {
-	// The other end never writes, so a read returns only when it has closed. Without
-	// that, the first message to a restarted node would be lost in a dead socket.
-	closed := make(chan struct{})
-	ps.senders.Go(func() {
-		defer close(closed)
-		_, _ = l.in.ReadByte()
-	})
-	var buffer []byte
-	for {
-		var err error
-		if buffer, err = (proto.MarshalOptions{}).MarshalAppend(buffer[:0], m); err == nil {
-			err = errors.Join(l.SetWriteDeadline(time.Now().Add(stallTimeout)), l.write(buffer))
-		}
-		if err == nil && len(queue) == 0 {
-			err = l.out.Flush()
-		}
-		if err != nil {
-			return
-		}
-		if cap(buffer) > maxJSONFrame {
-			buffer = nil
-		}
-		select {
-		case m = <-queue:
-		case <-closed:
-			return
-		}
 	}
 }
 

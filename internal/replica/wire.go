@@ -71,7 +71,7 @@ var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 type link struct {
 	net.Conn
 	in    *bufio.Reader
-	out   *bufio.Writer
+	out   []byte
 	frame bytes.Buffer
 	stop  func() bool
 }
@@ -80,7 +80,7 @@ type link struct {
 func newLink(ctx context.Context, conn net.Conn) *link {
 	const bufferSize = 8 << 10 // many links carry one short call, and a large frame goes past the buffer
 	return &link{
-		Conn: conn, in: bufio.NewReaderSize(conn, bufferSize), out: bufio.NewWriterSize(conn, bufferSize),
+		Conn: conn, in: bufio.NewReaderSize(conn, bufferSize),
 		stop: context.AfterFunc(ctx, func() { conn.Close() }),
 	}
 }
@@ -90,14 +90,14 @@ func (l *link) Close() error {
 	return l.Conn.Close()
 }
 
-// write buffers a frame.
-func (l *link) write(content []byte) error {
-	header := binary.BigEndian.AppendUint32(l.out.AvailableBuffer(), uint32(len(content)))
-	if _, err := l.out.Write(binary.BigEndian.AppendUint32(header, crc32.Checksum(content, castagnoli))); err != nil {
-		return err
-	}
-	_, err := l.out.Write(content)
-	return err
+// appendFrame appends what encode appends, as a frame.
+func appendFrame(b []byte, encode func([]byte) []byte) []byte {
+	start := len(b)
+	b = encode(append(b, make([]byte, frameHeaderSize)...))
+	content := b[start+frameHeaderSize:]
+	binary.BigEndian.PutUint32(b[start:], uint32(len(content)))
+	binary.BigEndian.PutUint32(b[start+4:], crc32.Checksum(content, castagnoli))
+	return b
 }
 
 // read returns a frame that lasts until the next. Memory follows the bytes that arrive, not the length claimed.
@@ -122,7 +122,11 @@ func (l *link) read(limit uint32) ([]byte, error) {
 	return l.frame.Bytes(), nil
 }
 
-func (l *link) send(content []byte) error { return errors.Join(l.write(content), l.out.Flush()) }
+func (l *link) send(content []byte) error {
+	l.out = appendFrame(l.out[:0], func(b []byte) []byte { return append(b, content...) })
+	_, err := l.Write(l.out)
+	return err
+}
 
 func (l *link) sendJSON(value any) error {
 	content, err := json.Marshal(value)
