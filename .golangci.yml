@@ -34,6 +34,7 @@ linters:
             - github.com/waybillmq/waybill/message
             - github.com/waybillmq/waybill/internal/object
             - github.com/waybillmq/waybill/internal/varcodec
+            - github.com/waybillmq/waybill/internal/msgcodec
         store:
           files: ["**/internal/store/**", "!$test"]
           list-mode: lax

@@ -3,7 +3,6 @@ package client_test
 import (
 	"io"
 	"net"
-	"sync"
 	"testing"
 	"time"
 
@@ -16,12 +15,11 @@ import (
 func (f fixture) dialThroughRelay(mode client.Mode) (conn *client.Conn, cut func()) {
 	dead, relay := must(net.Listen("tcp", "127.0.0.1:0")), must(net.Listen("tcp", "127.0.0.1:0"))
 	check(dead.Close())
-	var copying sync.WaitGroup
-	sockets := make(chan *net.TCPConn, 16)
+	sockets := make(chan net.Conn, 16)
 	go func() {
 		for near, err := relay.Accept(); err == nil; near, err = relay.Accept() {
-			far := must(net.Dial("tcp", f.server.MQAddr())).(*net.TCPConn)
-			copying.Go(func() { _, _ = io.Copy(near, far); near.Close(); far.Close() })
+			far := must(net.Dial("tcp", f.server.MQAddr()))
+			go func() { _, _ = io.Copy(near, far); near.Close() }()
 			sockets <- far
 			go func() { _, _ = io.Copy(far, near); far.Close() }()
 		}
@@ -29,8 +27,7 @@ func (f fixture) dialThroughRelay(mode client.Mode) (conn *client.Conn, cut func
 	conn = must(client.Dial(f.ctx, dead.Addr().String()+","+relay.Addr().String(), client.Config{Mode: mode, Reconnect: time.Minute}))
 	f.Cleanup(func() { conn.Close(); relay.Close() })
 	return conn, func() {
-		check((<-sockets).CloseWrite()) // the queue manager then ends its side
-		copying.Wait()
+		check((<-sockets).(*net.TCPConn).CloseWrite()) // the queue manager then ends its side
 		client.AwaitBreak(conn)
 	}
 }

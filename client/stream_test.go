@@ -4,8 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"math/rand/v2"
+	"slices"
 	"strings"
+	"sync"
 	"testing"
+	"time"
 
 	"github.com/waybillmq/waybill/client"
 	"github.com/waybillmq/waybill/message"
@@ -186,6 +191,81 @@ func TestNonPersistentPutsArriveWithoutAnotherCall(t *testing.T) {
 		check(producer.Put(f.ctx, fleeting(body)))
 	}
 	f.expect(f.consumer(f.dial(client.Config{})), numbers(0, 50), 0)
+}
+
+func TestCompetingConsumersThatWaverGetEachMessageOnce(t *testing.T) {
+	f := start(t)
+	const total = 4000
+	ctx, finish := context.WithCancel(f.ctx)
+	defer finish()
+	var mu sync.Mutex
+	seen := map[string]int{}
+	keep := func(batch []*client.Delivery) {
+		mu.Lock()
+		defer mu.Unlock()
+		for _, d := range batch {
+			seen[string(d.Body)]++
+		}
+		if len(seen) == total {
+			finish()
+		}
+	}
+	var consumers sync.WaitGroup
+	for i, mode := range []client.Mode{client.AutoAck, client.AutoAck, client.ClientAck, client.Transacted} {
+		conn := f.dial(client.Config{Mode: mode})
+		consumers.Go(func() {
+			f.waver(ctx, conn, rand.New(rand.NewPCG(1, uint64(i))), mode == client.AutoAck, keep)
+			check(conn.Close())
+		})
+	}
+	conn := f.dial(client.Config{})
+	producer := must(conn.Producer(f.ctx, queue))
+	for i, body := range numbers(0, total) {
+		m := fleeting(body)
+		if i%20 == 0 {
+			m.Persistence = message.Persistent
+		}
+		check(producer.Put(f.ctx, m))
+	}
+	check(conn.Flush(f.ctx))
+	consumers.Wait()
+	f.equal([]any{len(seen), slices.Max(slices.Collect(maps.Values(seen))), f.left()}, []any{total, 1, ""})
+}
+
+// waver gets messages in every way, with short waits, rollbacks and new consumers between.
+func (f fixture) waver(ctx context.Context, conn *client.Conn, random *rand.Rand, automatic bool, keep func([]*client.Delivery)) {
+	consumer := f.consumer(conn)
+	var got []*client.Delivery
+	for ctx.Err() == nil {
+		brief, cancel := context.WithTimeout(ctx, time.Duration(random.IntN(500))*time.Microsecond)
+		switch step := random.IntN(40); {
+		case step == 0:
+			check(consumer.Close(f.ctx))
+			consumer = f.consumer(conn)
+		case step == 1 && !automatic:
+			check(conn.Rollback(f.ctx))
+			got = nil
+		case step < 6:
+			check(conn.Commit(f.ctx))
+			keep(got)
+			got = nil
+		case step < 10:
+			batch, _ := consumer.GetBatch(brief, 1+random.IntN(20))
+			got = append(got, batch...)
+		case step < 15:
+			if d, err := consumer.TryGet(brief, client.Match{}); err == nil {
+				got = append(got, d)
+			}
+		default:
+			if d, err := consumer.Get(brief); err == nil {
+				got = append(got, d)
+			}
+		}
+		cancel()
+	}
+	if automatic {
+		keep(got)
+	}
 }
 
 func BenchmarkNonPersistent(b *testing.B) {

@@ -1,5 +1,6 @@
 // Package msgcodec turns a whole message into bytes and back. It is the stored
-// form of a message, so a change here is a change of the store's format.
+// form of a message, so a change here is a change of the store's format, and of
+// what the Go client sends.
 //
 // The fields follow in the order of Append, in varcodec's forms. Times are Unix
 // milliseconds, ids lose their trailing zeros, and the body takes all the rest.

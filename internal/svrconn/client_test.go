@@ -181,9 +181,12 @@ func proposal() *mqwire.InitialData {
 	}
 }
 
-func (c *client) negotiate() *client {
+func (c *client) negotiate() *client { return c.negotiateAs("") }
+
+func (c *client) negotiateAs(product string) *client {
 	c.t.Helper()
 	terms := proposal()
+	terms.Product = product
 	for agreed := false; !agreed; {
 		c.send(mqwire.TypeInitialData, mqwire.FlagConfirm, terms)
 		agreed = c.expect(mqwire.TypeInitialData, terms)&mqwire.FlagError == 0

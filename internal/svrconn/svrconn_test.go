@@ -245,14 +245,22 @@ func FuzzConversation(f *testing.F) {
 		var stream bytes.Buffer
 		w := mqwire.NewWriter(&stream)
 		w.Send(header(t, 0), parts...)
+		if t == mqwire.TypeCompactPut {
+			w.Send(header(t, 0), parts...) // one for the request below, and one for the stream
+		}
 		w.Send(header(mqwire.TypeRequest, 0), requestBody(h, mqwire.GetBrowseNext|mqwire.GetLock, noWait))
 		w.Send(header(mqwire.TypeRequest, 0), requestBody(h, mqwire.GetSyncpoint, noWait))
+		w.Send(header(mqwire.TypeFlow, mqwire.FlagConfirm), &mqwire.Flow{Handle: h, Credit: 2})
+		w.Send(header(mqwire.TypeFlow, 0), &mqwire.Flow{Handle: h, Held: 1, Flags: mqwire.FlowRestart, Credit: 1})
 		must(f, w.Flush())
 		f.Add(stream.Bytes())
 	}
 	call := &mqwire.Call{Handle: h}
 	subscribe := mqwire.Subscribe{Subscription: mqwire.Subscription{Options: mqwire.SubCreate | mqwire.SubManaged, Topic: mqwire.VarString{Text: "a/#"}}}
 	seed(mqwire.TypePut, call, putBody("a", mqwire.PutSyncpoint))
+	compact := &mqwire.Compact{Options: mqwire.PutAsync, Message: message.NewText("a")}
+	compact.Message.Persistence = message.NotPersistent
+	seed(mqwire.TypeCompactPut, call, compact)
 	seed(mqwire.TypePut1, call, &openBody(queue).Object, putBody("a", 0))
 	seed(mqwire.TypePut1, call, &mqwire.Object{Type: mqwire.ObjectQMgr}, putBody("a", 0))
 	seed(mqwire.TypeOpen, call, openBody("SYSTEM.DEFAULT.MODEL.QUEUE"))
@@ -270,7 +278,7 @@ func FuzzConversation(f *testing.F) {
 	defer listener.Close()
 	f.Fuzz(func(t *testing.T, stream []byte) {
 		server := newFixtureOn(t, simdisk.New(1).Mount(), 32<<10)
-		c := server.dialThrough(t, listener).negotiate()
+		c := server.dialThrough(t, listener).negotiateAs(mqwire.StreamProduct)
 		c.succeed(mqwire.TypeConnect, 0, &mqwire.Connect{})
 		c.open(queue)
 		go func() { _, _ = io.Copy(io.Discard, c.conn) }()

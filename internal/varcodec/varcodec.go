@@ -43,12 +43,14 @@ func AppendBool(b []byte, v bool) []byte {
 // Reader takes fields from the front of a slice. After the first fault every
 // field reads as zero, so that callers check Err once.
 type Reader struct {
-	rest []byte
-	err  error
+	data []byte
+	// offset moves in place of data, since writing a pointer is slow during a collection.
+	offset int
+	err    error
 }
 
 // NewReader reads from data. The slices it returns point into data.
-func NewReader(data []byte) *Reader { return &Reader{rest: data} }
+func NewReader(data []byte) *Reader { return &Reader{data: data} }
 
 // Err returns the first fault.
 func (r *Reader) Err() error { return r.err }
@@ -56,24 +58,26 @@ func (r *Reader) Err() error { return r.err }
 // Fail records a fault that the caller found in a value. A nil err is none.
 func (r *Reader) Fail(err error) {
 	if r.err == nil && err != nil {
-		r.rest, r.err = nil, err
+		r.data, r.offset, r.err = nil, 0, err
 	}
 }
 
+func (r *Reader) left() int { return len(r.data) - r.offset }
+
 // More reports whether any bytes are left.
-func (r *Reader) More() bool { return len(r.rest) > 0 }
+func (r *Reader) More() bool { return r.left() > 0 }
 
 // Rest takes all that is left.
-func (r *Reader) Rest() []byte { return r.Fixed(len(r.rest)) }
+func (r *Reader) Rest() []byte { return r.Fixed(r.left()) }
 
 // Uint reads an unsigned number.
 func (r *Reader) Uint() uint64 {
-	n, size := binary.Uvarint(r.rest)
+	n, size := binary.Uvarint(r.data[r.offset:])
 	if size <= 0 {
 		r.Fail(ErrMalformed)
 		return 0
 	}
-	r.rest = r.rest[size:]
+	r.offset += size
 	return n
 }
 
@@ -96,7 +100,7 @@ func (r *Reader) Int() int64 {
 // Count reads a number of items, each of which takes at least a byte.
 func (r *Reader) Count() int {
 	n := r.Uint()
-	if n > uint64(len(r.rest)) {
+	if n > uint64(r.left()) {
 		r.Fail(ErrMalformed)
 		return 0
 	}
@@ -120,11 +124,10 @@ func (r *Reader) Uint64() uint64 { return binary.LittleEndian.Uint64(r.Fixed(8))
 
 // Fixed reads n bytes that have no length before them.
 func (r *Reader) Fixed(n int) []byte {
-	if n > len(r.rest) {
+	if n > r.left() {
 		r.Fail(ErrMalformed)
 		return make([]byte, n)
 	}
-	field := r.rest[:n:n]
-	r.rest = r.rest[n:]
-	return field
+	r.offset += n
+	return r.data[r.offset-n : r.offset : r.offset]
 }
