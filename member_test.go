@@ -70,7 +70,7 @@ func TestASingleQueueManagerBecomesAGroupAndTheGoClientFollowsItsLeader(t *testi
 	dial := func() (conn *client.Conn) {
 		eventually(t, "a node serves", func() bool {
 			var err error
-			if conn, err = client.Dial(t.Context(), strings.Join(addresses, ", "), client.Config{}); !errors.Is(err, client.HostNotAvailable) {
+			if conn, err = client.Dial(t.Context(), strings.Join(addresses, ", "), client.Config{Reconnect: time.Minute}); !errors.Is(err, client.HostNotAvailable) {
 				check(t, err)
 			}
 			return err == nil
@@ -92,10 +92,10 @@ func TestASingleQueueManagerBecomesAGroupAndTheGoClientFollowsItsLeader(t *testi
 	producer, err := dial().Producer(t.Context(), "ORDERS")
 	check(t, err)
 	check(t, producer.Put(t.Context(), message.NewText("two teas")))
-	check(t, nodes[leader].Close())
-
 	consumer, err := dial().Consumer(t.Context(), "ORDERS", client.ConsumerOptions{})
 	check(t, err)
+	check(t, nodes[leader].Close())
+
 	got, err := consumer.TryGet(t.Context(), client.Match{})
 	check(t, err)
 	if text, _ := got.Text(); text != "two teas" {
