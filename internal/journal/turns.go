@@ -29,6 +29,7 @@ type turns struct {
 	wanted bool // another commit must follow the one under way
 
 	lastCaller any       // of Hasten
+	streak     int       // its calls in a row
 	lastEnd    time.Time // of a turn
 
 	lazy, seal alarm
@@ -92,11 +93,7 @@ func (j *Journal) takeTurn() bool {
 // lock. caller is any comparable value that tells callers apart.
 func (j *Journal) Hasten(caller any) {
 	j.mu.Lock()
-	t := &j.turns
-	// Where others are about, it is better to let them join the commit.
-	alone := caller == t.lastCaller || time.Since(t.lastEnd) > briefSync
-	t.lastCaller = caller
-	if j.armed && (!alone || !j.isBrief(j.unsynced.Load())) {
+	if j.armed && (!j.turns.seemsAlone(caller) || !j.isBrief(j.unsynced.Load())) {
 		j.requestCommit()
 		j.mu.Unlock()
 		return
@@ -107,6 +104,17 @@ func (j *Journal) Hasten(caller any) {
 		defer endProcessOnPanic()
 		j.useTurn(false)
 	}
+}
+
+// seemsAlone is false where others are about, who had better join the commit.
+func (t *turns) seemsAlone(caller any) bool {
+	if caller != t.lastCaller {
+		t.lastCaller, t.streak = caller, 0
+	}
+	t.streak++
+	// A caller that never had to wait could keep the others from being noticed.
+	const provingCalls, longestStreak = 2, 32
+	return t.streak > provingCalls && t.streak%longestStreak != 0 || time.Since(t.lastEnd) > briefSync
 }
 
 // requestCommit has another goroutine commit. The caller holds mu.

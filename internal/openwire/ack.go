@@ -73,7 +73,7 @@ func (k *consumer) acknowledge(ack *wire.MessageAck, t *transaction) error {
 		return err
 	}
 	l.remove(start, end)
-	k.noteAcknowledged()
+	k.noteAcknowledged(end - start)
 	return nil
 }
 

@@ -35,7 +35,6 @@ func (k *consumer) pump(w *writer) {
 	if len(k.ledger.unsent) > 0 {
 		// The advisory of a temporary destination must come before a message that names it.
 		w.encodeCommands()
-		k.noteDispatch(len(k.ledger.unsent))
 		more = k.dispatch(w) || more
 	}
 	k.starved = k.room() == 0

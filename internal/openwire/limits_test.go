@@ -2,7 +2,6 @@ package openwire
 
 import (
 	"encoding/binary"
-	"io"
 	"strings"
 	"testing"
 
@@ -75,21 +74,25 @@ func TestTheOldestStrangerGivesUpItsPlace(t *testing.T) {
 }
 
 func TestAStalledConsumerHoldsUpNobody(t *testing.T) {
-	const count = 200 // more than the sockets' buffers take
-	b := newBroker(t)
-	stalled, active := b.connect(), b.connect()
-	topic, text := &wire.Destination{Kind: wire.TypeTopic, Name: "T"}, strings.Repeat("x", 128<<10)
-	for _, p := range []*peer{stalled, active} {
-		p.do(&wire.ConsumerInfo{ConsumerID: &wire.ConsumerID{Connection: p.id}, Destination: topic, Prefetch: count})
+	const total = 24 << 20 // more than the sockets' buffers take
+	// Small persistent messages are written by whoever commits them, and the others by the connection's own writer.
+	for size, persistent := range map[int]bool{128 << 10: false, 48 << 10: true} {
+		b, count := newBroker(t), total/size
+		stalled, active := b.connect(), b.connect()
+		topic, text := &wire.Destination{Kind: wire.TypeTopic, Name: "T"}, strings.Repeat("x", size)
+		for _, p := range []*peer{stalled, active} {
+			p.do(&wire.ConsumerInfo{ConsumerID: &wire.ConsumerID{Connection: p.id}, Destination: topic, Prefetch: int32(count), SubscriptionName: "S"})
+		}
+		for range count {
+			m := active.message("", text)
+			m.Destination, m.Persistent = topic, persistent
+			active.do(m)
+			active.expect(text)
+		}
+		for range count {
+			stalled.expect(text)
+		}
 	}
-	for range count {
-		m := active.message("", text)
-		m.Destination, m.Persistent = topic, false
-		active.do(m)
-		active.expect(text)
-	}
-	// It has missed nothing either.
-	must(io.CopyN(io.Discard, stalled.socket, count*int64(len(text))))
 }
 
 func TestAHalfOpenSocketGivesItsMessagesBack(t *testing.T) {

@@ -107,15 +107,12 @@ func (c *Consumer) wake() {
 // Grant adds credit for n more messages. A negative n takes unused credit back.
 func (c *Consumer) Grant(n int) { c.reader.Grant(n) }
 
-// RunTime is the most work that a consumer gets in one turn, when it shares a queue.
-const RunTime = 2 * time.Millisecond
-
-// ReportPace says that the application has got through that many messages in
-// that time, which may be none. Waiting consumers take turns at new messages.
-// A quick one gets those that arrive together as a run, in one write.
+// ReportPace says that the application has lately got through that many messages
+// in that time. Waiting consumers take turns at new messages. A quick one gets
+// those that arrive together as a run, which costs both ends less.
 func (c *Consumer) ReportPace(messages int, elapsed time.Duration) {
-	const longestRun = 64
-	c.reader.SetRun(int(min(time.Duration(messages)*RunTime/max(elapsed, 1), longestRun)))
+	const runTime, longestRun = 10 * time.Millisecond, 64
+	c.reader.SetRun(int(min(time.Duration(messages)*runTime/max(elapsed, 1), longestRun)))
 }
 
 // Withdraw takes all credit back. Nothing more comes from Take until the next Grant.

@@ -329,6 +329,10 @@ func (s *simulation) transact() error {
 	case dice < 4:
 		c.Commit(nil, journal.Lazy, nil)
 		return s.attempt(func(m *model) { m.apply(effect) }, nil)
+	case dice < 7:
+		return s.attempt(func(m *model) { m.apply(effect) }, func() error {
+			return await(func(done func(error)) { c.Commit(nil, journal.Lazy, done); c.store.journal.Hasten(s) })
+		})
 	}
 	return s.attempt(func(m *model) { m.apply(effect) }, func() error { return c.CommitAndWait(nil) })
 }

@@ -44,6 +44,7 @@ type Reader struct {
 	ready   []Claim // paid for with credit, and not yet taken
 	idle    bool    // on the queue's idle list
 	closed  bool
+	tookAt  int64 // when Take last found a message ready, in Unix milliseconds
 }
 
 // NewReader returns a reader without credit.
@@ -201,8 +202,14 @@ func (r *Reader) becomeIdle() {
 }
 
 // SetRun lets the reader have up to n new messages in a row, if they come before
-// its next Take. They can then be sent together.
+// its next Take. They can then be sent together. It holds only while messages
+// keep coming, since what follows a pause may be a different kind of work.
 func (r *Reader) SetRun(n int) { r.run.Store(int32(n)) }
+
+func (r *Reader) midRun(now int64) bool {
+	const pauseMillis = 100
+	return len(r.ready) < int(r.run.Load()) && now-r.tookAt < pauseMillis
+}
 
 // endTurn moves an idle reader behind the others, or off the list if it has no credit.
 func (r *Reader) endTurn() {
@@ -256,7 +263,7 @@ func (q *Queue) offer(laneIndex int, s spot, m *message.Message, now int64) {
 		case r.needsMessage(e) && !r.accepts(e, m):
 			i++
 		default:
-			if r.claim(laneIndex, s, m); r.credit == 0 || len(r.ready) >= int(r.run.Load()) {
+			if r.claim(laneIndex, s, m); r.credit == 0 || !r.midRun(now) {
 				r.endTurn()
 			}
 			if len(r.ready) == 1 {

@@ -118,6 +118,29 @@ func TestWaitingReadersTakeTurns(t *testing.T) {
 	r.want(numbersOf(r.take(second)), 2, 4, 6)
 }
 
+func TestBusyReadersTakeTurnsAtRuns(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := newRig(t)
+		first, second := newReader(r.queue, ReaderOptions{}, 100), newReader(r.queue, ReaderOptions{}, 100)
+		first.SetRun(3)
+		second.SetRun(3)
+		expect := func(from, to int, byFirst, bySecond []int) {
+			t.Helper()
+			r.putRange(from, to, 10)
+			r.want(numbersOf(r.take(first)), byFirst...)
+			r.want(numbersOf(r.take(second)), bySecond...)
+		}
+		expect(1, 4, []int{1, 3}, []int{2, 4})
+		expect(5, 9, []int{5, 6, 7}, []int{8, 9})
+		// Messages that come one by one still alternate.
+		expect(10, 10, []int{10}, nil)
+		expect(11, 11, nil, []int{11})
+
+		time.Sleep(time.Second)
+		expect(12, 15, []int{12, 14}, []int{13, 15})
+	})
+}
+
 func TestTheNextExclusiveReaderTakesOverInOrder(t *testing.T) {
 	r := newRig(t)
 	plain := newReader(r.queue, ReaderOptions{}, 100)

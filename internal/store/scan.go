@@ -22,9 +22,6 @@ const (
 func (r *Reader) Take(dst []Claim) (claims []Claim, more bool, err error) {
 	q := r.queue
 	q.mu.Lock()
-	if n := len(r.ready); n > 0 && n < int(r.run.Load()) {
-		r.endTurn()
-	}
 	start := len(dst)
 	dst, more, err = r.take(dst)
 	marked := !r.options.Browse && q.expose(dst[start:], sent, r.holder)
@@ -42,6 +39,12 @@ func (r *Reader) Take(dst []Claim) (claims []Claim, more bool, err error) {
 func (r *Reader) take(dst []Claim) (claims []Claim, more bool, err error) {
 	q := r.queue
 	scan := scan{reader: r, now: time.Now().UnixMilli()}
+	if len(r.ready) > 0 {
+		if r.midRun(scan.now) {
+			r.endTurn()
+		}
+		r.tookAt = scan.now
+	}
 	for count, bytes := 0, 0; count < takeMessages && bytes < takeBytes; count++ {
 		if len(r.ready) == 0 {
 			if more, err = scan.claimNext(); len(r.ready) == 0 {

@@ -102,7 +102,7 @@ public final class Bench implements Callable<Integer> {
         field.removeIf(contender -> contender.target == Target.sync_loop && !load.persistent);
         round(load, field, Phase.WARMUP, loadWarmup > 0 ? 1 : 0);
         round(load, field, Phase.RATE, runs);
-        field.removeIf(contender -> contender.target.role == Target.Role.CAP);
+        field.removeIf(contender -> contender.target.role == Target.Role.CAP && contender.target != Target.sync_loop);
         round(load, field, Phase.LATENCY, latencyRuns);
     }
 

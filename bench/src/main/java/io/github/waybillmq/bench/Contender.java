@@ -30,7 +30,7 @@ final class Contender implements AutoCloseable {
 
     Result measure(Load load, Duration duration, int offeredRate) throws Exception {
         if (target == Target.sync_loop) {
-            return SyncLoop.measure(stores, load, duration);
+            return SyncLoop.measure(stores, load, duration, offeredRate);
         }
         while (broker == null && failedStarts < START_ATTEMPTS) {
             start();
