@@ -97,7 +97,7 @@ func (e *engine) serveImage(l *link, h hello, answer reply) error {
 		return err
 	}
 
-	chunk := make([]byte, maxChunk)
+	var chunk []byte
 	for {
 		var request chunkRequest
 		if err := errors.Join(l.SetDeadline(time.Now().Add(stallTimeout)), l.readJSON(&request)); err != nil {
@@ -106,10 +106,11 @@ func (e *engine) serveImage(l *link, h hello, answer reply) error {
 		if request.Length < 0 || request.Length > maxChunk {
 			return fmt.Errorf("a chunk of %d bytes was asked for", request.Length)
 		}
-		if err := image.ReadAt(request.Name, chunk[:request.Length], request.Offset); err != nil {
+		chunk = slices.Grow(chunk[:0], int(request.Length))[:request.Length]
+		if err := image.ReadAt(request.Name, chunk, request.Offset); err != nil {
 			return err
 		}
-		if err := l.send(chunk[:request.Length]); err != nil {
+		if err := l.send(chunk); err != nil {
 			return err
 		}
 	}

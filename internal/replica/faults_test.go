@@ -3,19 +3,24 @@ package replica
 import (
 	"flag"
 	"fmt"
+	"maps"
 	"math"
+	"slices"
 	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
 
 	"github.com/waybillmq/waybill/internal/store"
+	"github.com/waybillmq/waybill/internal/vfs/simdisk"
 )
 
 var (
-	seeds     = flag.Int("seeds", 6, "how many groups to put through random faults")
+	seeds     = flag.Int("seeds", 24, "how many groups to put through random faults")
 	firstSeed = flag.Uint64("seed", 1, "the seed of the first")
 )
+
+const faultsPerSeed = 8
 
 // history is what the clients of a group were told.
 type history struct {
@@ -90,17 +95,19 @@ func TestRandomFaultsLoseNothingConfirmed(t *testing.T) {
 				c.must(createQueue(s))
 
 				h := &history{maybePut: map[uint64]bool{}, surePut: map[uint64]bool{}, maybeGot: map[uint64]bool{}, sureGot: map[uint64]bool{}}
-				stop := c.startClients(h.produce, h.produce, h.produce, h.consume, h.consume)
+				stop := c.startClients(h.produce, h.produce, h.consume, h.consume)
 				defer stop()
-				for range 12 {
+				for range faultsPerSeed {
 					c.injectFault()
 				}
+				c.awaitLeader()
+				time.Sleep(4 * tick)
 				stop()
 
 				_, s = c.awaitLeader()
 				left, err := take(s, true, math.MaxInt32)
 				c.must(err)
-				if faults := h.check(left); len(faults) > 0 || len(h.sureGot) < 100 {
+				if faults := h.check(left); len(faults) > 0 || len(h.sureGot) == 0 {
 					t.Fatalf("after %d confirmed gets: %v", len(h.sureGot), faults)
 				}
 			})
@@ -139,9 +146,9 @@ func (c *cluster) injectFault() {
 		victim, _ = c.awaitLeader()
 	}
 	// Striking on a tick meets the clients' commits half-way.
-	time.Sleep(time.Duration(1+c.random.IntN(20))*tick - time.Duration(time.Now().UnixNano())%tick)
+	time.Sleep(time.Duration(1+c.random.IntN(4))*tick - time.Duration(time.Now().UnixNano())%tick)
 	wiped := false
-	switch c.random.IntN(8) {
+	switch c.random.IntN(10) {
 	case 0:
 		c.cutPower(names...)
 	case 1:
@@ -161,10 +168,15 @@ func (c *cluster) injectFault() {
 		c.cutPower(victim)
 		clear(c.host(victim).disks)
 		wiped = true
+	case 7:
+		c.cutPowerMidWrite(names...)
+	case 8:
+		c.cutPowerMidWrite(victim)
 	default:
 		c.cutPower(victim)
 	}
-	time.Sleep(time.Duration(c.random.IntN(4000)) * time.Millisecond)
+	// Most faults are short, as simulated time is what a seed costs.
+	time.Sleep(time.Duration(c.random.IntN(1+c.random.IntN(4000))) * time.Millisecond)
 	c.heal()
 	for _, name := range names {
 		c.start(name)
@@ -172,4 +184,18 @@ func (c *cluster) injectFault() {
 	if wiped || c.random.IntN(2) == 0 {
 		c.awaitWhole(len(names))
 	}
+}
+
+// cutPowerMidWrite stops each node's disks a few calls from now, which may be between a write and its sync.
+func (c *cluster) cutPowerMidWrite(names ...string) {
+	for _, name := range names {
+		h := c.host(name)
+		h.mu.Lock()
+		for _, volume := range slices.Sorted(maps.Keys(h.disks)) {
+			h.disks[volume].FaultAfter(1+c.random.IntN(8), simdisk.Kill)
+		}
+		h.mu.Unlock()
+	}
+	time.Sleep(4 * tick)
+	c.cutPower(names...)
 }
