@@ -3,6 +3,8 @@ package io.github.waybillmq.interop;
 import static jakarta.jms.Session.AUTO_ACKNOWLEDGE;
 import static jakarta.jms.Session.SESSION_TRANSACTED;
 
+import com.ibm.mq.jakarta.jms.MQConnectionFactory;
+import com.ibm.msg.client.jakarta.wmq.WMQConstants;
 import io.github.waybillmq.interop.Worker.Job;
 import io.github.waybillmq.interop.Worker.Step;
 import jakarta.jms.JMSException;
@@ -45,7 +47,7 @@ class GroupFaultTest {
     private final ExecutorService threads = Executors.newCachedThreadPool();
     private final List<Loop> loops = new ArrayList<>();
     private final Map<Client, Loop> singleSenders = new TreeMap<>();
-    private final Map<Client, List<Long>> resumeMillis = new TreeMap<>();
+    private final Map<String, List<Long>> resumeMillis = new TreeMap<>();
     @AutoClose
     private Group group;
     @AutoClose
@@ -167,16 +169,32 @@ class GroupFaultTest {
         long before = System.nanoTime();
         leader.kill();
         long dead = System.nanoTime();
+        Future<Long> fresh = threads.submit(this::sendOnANewConnection);
         Map<Client, Loop> waiting = new TreeMap<>(singleSenders);
         await("both clients send again", () -> {
             for (Client client : List.copyOf(waiting.keySet())) {
                 if (waiting.get(client).succeededSince(dead)) {
                     waiting.remove(client);
-                    resumeMillis.computeIfAbsent(client, none -> new ArrayList<>()).add((System.nanoTime() - before) / 1_000_000);
+                    noteResume(client.name(), System.nanoTime() - before);
                 }
             }
             return waiting.isEmpty();
         });
+        noteResume("IBM on a new connection", fresh.get() - before);
+    }
+
+    /** Does as a framework that reconnects by itself, and returns when the send was confirmed. */
+    private long sendOnANewConnection() throws Exception {
+        MQConnectionFactory factory = (MQConnectionFactory) group.factory(Client.IBM);
+        factory.setClientReconnectOptions(WMQConstants.WMQ_CLIENT_RECONNECT_DISABLED);
+        try (Worker worker = new Worker(direct, Client.IBM, factory, AUTO_ACKNOWLEDGE, new SplittableRandom())) {
+            worker.sendOne();
+            return System.nanoTime();
+        }
+    }
+
+    private void noteResume(String who, long nanos) {
+        resumeMillis.computeIfAbsent(who, none -> new ArrayList<>()).add(TimeUnit.NANOSECONDS.toMillis(nanos));
     }
 
     private void awaitProgress() throws Exception {
