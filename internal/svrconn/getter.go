@@ -17,8 +17,10 @@ type getter struct {
 	want mqwire.Request
 	// waiting says that the client waits for one message.
 	waiting bool
-	// lastConsumed is when a message last left the queue for this handle.
-	lastConsumed time.Time
+	// lastPresent is when a receive last took a message or answered an offer, and
+	// recalled says that its next request is such an answer.
+	lastPresent time.Time
+	recalled    bool
 	// stalled says that a callback's request has failed, and awaits retry.
 	stalled    bool
 	retry      *time.Timer
@@ -206,7 +208,8 @@ func (g *getter) deliver(d *qmgr.Delivery) {
 	switch {
 	case err != nil:
 	case g.doubtsWaiter():
-		g.offer(d, out)
+		g.offer(d)
+		return
 	case out.Reason == object.TruncatedMessageFailed:
 		g.window = 0
 		g.putBack(d)
@@ -242,7 +245,7 @@ func (g *getter) consume(d *qmgr.Delivery, out *mqwire.AsyncMessage, syncpoint b
 				}
 			}))
 		}
-		g.h.lastGot, g.lastConsumed = d.Message.Descriptor, time.Now()
+		g.h.lastGot, g.lastPresent = d.Message.Descriptor, time.Now()
 	}
 	if g.has(mqwire.GetMarkForCooperators) {
 		g.marks.add(d)

@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/waybillmq/waybill/internal/mqwire"
-	"github.com/waybillmq/waybill/internal/object"
 	"github.com/waybillmq/waybill/internal/qmgr"
 )
 
@@ -15,6 +14,8 @@ const (
 	busyPace = 5 * time.Millisecond
 	// offerTime is how long a message is kept for a client that has been told of it.
 	offerTime = time.Second
+	// offerRepeat is how often it is told meanwhile, since it can miss a notification as it begins to wait.
+	offerRepeat = 100 * time.Millisecond
 )
 
 // doubtsWaiter reports whether to check that a JMS receive is still there. One that is
@@ -24,9 +25,9 @@ const (
 func (g *getter) doubtsWaiter() bool {
 	const tripsPerMessage = 4
 	s := g.v.socket
-	return s.isJMS && g.plain == nil && !g.forListener() && g.window == 0 &&
+	return s.isJMS && g.plain == nil && !g.polling && !g.forListener() && g.window == 0 &&
 		!g.has(mqwire.GetBrowse|mqwire.GetAcceptTruncated|underCursor) && g.match.Token == (qmgr.Token{}) &&
-		time.Since(g.lastConsumed) > busyPace+tripsPerMessage*s.roundTrip
+		time.Since(g.lastPresent) > busyPace+tripsPerMessage*s.roundTrip
 }
 
 // timeRoundTrip learns the network's delay from the calls with which a client sets
@@ -41,25 +42,30 @@ func (v *conversation) timeRoundTrip(call mqwire.Type) {
 	}
 }
 
-// offer sends a message cut to nothing. A receive that still waits asks for it
-// by its token, as it does for one that is too long. Meanwhile the message is
-// kept back, or it would be offered to every other waiter too.
-func (g *getter) offer(d *qmgr.Delivery, out *mqwire.AsyncMessage) {
-	out.Reason, out.Data = object.TruncatedMessageFailed, mqwire.Data{}
-	g.offered = d
-	g.offerEnds = time.AfterFunc(offerTime, func() {
-		g.v.socket.mailbox.post(func() {
-			if g.offered == d && !g.stopped {
-				g.endOffer()
-			}
-		})
-	})
+// offer has a receive that still waits ask again. Meanwhile the message is kept back,
+// or it would be offered to every other waiter too. A message cut short would serve as
+// well, but each one doubles the buffer that the client makes for every later receive.
+func (g *getter) offer(d *qmgr.Delivery) {
+	g.offered, g.offerMatch, g.recalled = d, g.match, true
+	g.repeatOffer(d, time.Now())
 }
 
-// takeOffer returns the offered message if the get in hand names it. Any other get ends the offer.
+func (g *getter) repeatOffer(d *qmgr.Delivery, began time.Time) {
+	if g.offered != d || g.stopped {
+		return
+	}
+	if time.Since(began) >= offerTime {
+		g.endOffer()
+		return
+	}
+	g.pauseStream()
+	g.offerEnds = time.AfterFunc(offerRepeat, func() { g.v.socket.mailbox.post(func() { g.repeatOffer(d, began) }) })
+}
+
+// takeOffer returns the offered message if the get in hand is the same. Any other ends the offer.
 func (s *source) takeOffer() *qmgr.Delivery {
 	d := s.offered
-	if s.role != taking || s.match.Token != d.Token() {
+	if s.role != taking || s.match != s.offerMatch {
 		s.endOffer()
 		return nil
 	}

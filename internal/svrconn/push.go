@@ -3,6 +3,7 @@ package svrconn
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"github.com/waybillmq/waybill/internal/mqwire"
 	"github.com/waybillmq/waybill/internal/object"
@@ -37,6 +38,9 @@ func (g *getter) request(request *mqwire.Request) error {
 		request.Selection = g.want.Selection
 	}
 	g.want = *request
+	if g.recalled {
+		g.recalled, g.lastPresent = false, time.Now()
+	}
 	g.renewWindow(request)
 	g.polling, g.pollFailure = request.Flags&mqwire.RequestAnswer != 0 && !g.forListener(), nil
 	// A message that crossed the request on the wire is the answer to it.

@@ -42,10 +42,11 @@ type source struct {
 	again bool
 	// locked is that message, kept from other readers, if the browse asked for a lock.
 	locked *qmgr.Delivery
-	// offered is kept from other readers until the client asks for it, or offerEnds fires.
-	offered   *qmgr.Delivery
-	offerEnds *time.Timer
-	taken     [1]*qmgr.Delivery // scratch
+	// offered is kept from other readers until the client asks for it, or offerEnds gives up.
+	offered    *qmgr.Delivery
+	offerMatch qmgr.Match
+	offerEnds  *time.Timer
+	taken      [1]*qmgr.Delivery // scratch
 }
 
 const underCursor = mqwire.GetUnderCursor | mqwire.GetBrowseUnderCursor

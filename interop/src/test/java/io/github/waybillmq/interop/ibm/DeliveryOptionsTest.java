@@ -3,6 +3,7 @@ package io.github.waybillmq.interop.ibm;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNull;
 import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import com.ibm.mq.jakarta.jms.MQConnectionFactory;
 import com.ibm.msg.client.jakarta.wmq.WMQConstants;
@@ -20,6 +21,7 @@ import jakarta.jms.Queue;
 import jakarta.jms.ServerSession;
 import jakarta.jms.Session;
 import jakarta.jms.Topic;
+import java.lang.management.ManagementFactory;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
@@ -376,6 +378,22 @@ class DeliveryOptionsTest extends IbmTest {
         session.commit();
         consumer.close();
         assertDeliveryCount(1, expectOnly(queue, "a").get(0));
+    }
+
+    @Test
+    void aSlowConsumerIsNotSentMessagesCutShort() throws Exception {
+        Queue queue = newQueue();
+        String[] texts = fill(queue, 30);
+        Session session = session(connect(factoryOnChannel("MAXMSGL(104857600)")), Session.SESSION_TRANSACTED);
+        MessageConsumer consumer = session.createConsumer(queue);
+        var threads = (com.sun.management.ThreadMXBean) ManagementFactory.getThreadMXBean();
+        long before = threads.getCurrentThreadAllocatedBytes();
+        for (String text : texts) {
+            expect(consumer, text);
+            Thread.sleep(30); // the pace at which each receive is checked
+        }
+        long allocated = threads.getCurrentThreadAllocatedBytes() - before;
+        assertTrue(allocated < 30 << 20, "the client's buffer has grown: it allocated " + allocated);
     }
 
     @Test
