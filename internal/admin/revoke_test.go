@@ -58,6 +58,11 @@ func TestAReaderThatLosesItsRightIsDisconnected(t *testing.T) {
 			before: []string{"ALTER QMGR DEADQ(OPEN)", "SET AUTHREC PROFILE(OPEN) " + queue + "AUTHADD(GET)"},
 			open:   consuming("OPEN"), change: commanding("DELETE AUTHREC PROFILE(OPEN) " + queue), problem: "dead-letter queue OPEN",
 		},
+		"a new dead-letter queue": {open: consuming("OPEN"), change: commanding("ALTER QMGR DEADQ(OPEN)"), problem: "dead-letter queue OPEN"},
+		"a virtual topic's queue that it made": {
+			open:   opening(qmgr.OpenRequest{Queue: object.DefaultModelQueue, DynamicName: "Consumer.A.VirtualTopic.news", Access: qmgr.Input}),
+			change: noBaseTopic, problem: "SUB on topic",
+		},
 		"the right to connect": {open: puttingAt("OPEN", ""), change: commanding("SET AUTHREC OBJTYPE(QMGR) PRINCIPAL('app') AUTHRMV(CONNECT)"), problem: "CONNECT"},
 		"a removed user":       {open: puttingAt("OPEN", ""), change: editing(func(d *auth.Draft) error { return d.RemoveUser("ann") }), problem: "no longer exists"},
 		"a lost group":         {open: reading("OPEN"), change: editing(func(d *auth.Draft) error { return d.SetUser(auth.User{Name: "ann"}) }), problem: "CONNECT"},
@@ -151,6 +156,12 @@ func TestASubscriptionStopsFillingAQueueThatItsUserHasLost(t *testing.T) {
 }
 
 func TestAnOpenReaderOfDeadLettersFollowsTheRecords(t *testing.T) {
+	hidesDeadLetters(t, "SET AUTHREC PROFILE(LATER) OBJTYPE(QUEUE) PRINCIPAL('app') AUTHRMV(ALL)")
+	hidesDeadLetters(t, "DEFINE QALIAS(LATER) TARGET(SECRET)")
+}
+
+// hidesDeadLetters checks that the command keeps those for LATER from a reader that is already open.
+func hidesDeadLetters(t *testing.T, command string) {
 	s := guardedSite(t)
 	s.mqsc("DEFINE QLOCAL(DEAD)", "ALTER QMGR DEADQ(DEAD)")
 	ann := s.connect("ann")
@@ -161,14 +172,14 @@ func TestAnOpenReaderOfDeadLettersFollowsTheRecords(t *testing.T) {
 	getsOne := func() bool {
 		u, m := ann.Begin(), newMessage("x")
 		m.Priority, m.Persistence = 0, message.Persistent
-		s.must(u.DeadLetter(m, object.QueueFull, "OPEN", ""))
+		s.must(u.DeadLetter(m, object.QueueFull, "LATER", ""))
 		s.must(u.Commit())
 		d, _ := consumer.Get(t.Context(), qmgr.Match{}, 0)
 		return d != nil && strings.HasSuffix(string(d.Message.Body), "x")
 	}
 	before := getsOne()
-	s.mqsc("SET AUTHREC PROFILE(OPEN) OBJTYPE(QUEUE) PRINCIPAL('app') AUTHRMV(ALL)")
+	s.mqsc(command)
 	if after := getsOne(); !before || after {
-		t.Errorf("got a dead letter before: %v; after: %v", before, after)
+		t.Errorf("%s: got a dead letter before: %v; after: %v", command, before, after)
 	}
 }

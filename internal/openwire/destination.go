@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/waybillmq/waybill/internal/object"
@@ -235,7 +236,7 @@ func (cl *client) addTemporary(d wire.Destination) (err error) {
 	}
 	s, name := cl.server, modelDestination(&d).Name
 	// A client chooses its own id, which may be the start of another's.
-	if !strings.HasPrefix(d.Name, cl.id+":") || s.findTemporary(name) != nil {
+	if number, ok := strings.CutPrefix(d.Name, cl.id+":"); !ok || strings.Contains(number, ":") || s.findTemporary(name) != nil {
 		return errNotOwner(d)
 	}
 	t := &temporary{destination: d}
@@ -253,6 +254,12 @@ func (cl *client) addTemporary(d wire.Destination) (err error) {
 }
 
 func (cl *client) removeTemporary(t *temporary) {
+	// They must not hear what is sent to whoever has the name next.
+	for id, k := range cl.consumers {
+		if t.queue == nil && slices.Contains(members(*k.info.Destination), t.destination) {
+			cl.closeConsumer(id, wire.LastDeliveredUnknown)
+		}
+	}
 	s := cl.server
 	s.mu.Lock()
 	delete(s.temporaries, modelDestination(&t.destination).Name)

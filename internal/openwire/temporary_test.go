@@ -56,3 +56,27 @@ func TestATemporaryTopicCannotBeTakenOverOrOverheardUnderAnyID(t *testing.T) {
 		t.Errorf("it came from %v", got)
 	}
 }
+
+func TestNoSubscriptionOutlastsItsTemporaryTopic(t *testing.T) {
+	b := newBroker(t)
+	early, owner := b.connect(), b.dial()
+	temporary := &wire.Destination{Kind: wire.TypeTempTopic, Name: early.id + ":1"}
+	early.expectRefusal(&wire.DestinationInfo{Destination: &wire.Destination{Kind: wire.TypeTempTopic, Name: early.id + ":1:1"}}, "belongs to another connection")
+	early.do(&wire.DestinationInfo{Destination: temporary})
+	early.expectRefusal(&wire.ConsumerInfo{ConsumerID: &wire.ConsumerID{Connection: early.id, Value: 7}, Destination: temporary, SubscriptionName: "S"}, "cannot outlast")
+	early.do(&wire.ConsumerInfo{ConsumerID: &wire.ConsumerID{Connection: early.id, Value: 8}, Destination: temporary, Prefetch: 10})
+	early.do(&wire.DestinationInfo{Destination: temporary, Operation: wire.RemoveDestination})
+
+	owner.id = early.id
+	owner.negotiate(wire.Offer{Format: wire.Handshake}).do(&wire.ConnectionInfo{ConnectionID: &wire.ConnectionID{Value: owner.id}, ClientID: "other"})
+	owner.do(&wire.DestinationInfo{Destination: temporary})
+	owner.do(&wire.ConsumerInfo{ConsumerID: &wire.ConsumerID{Connection: owner.id, Value: 1}, Destination: temporary, Prefetch: 10})
+	m := owner.message("", "reply")
+	m.Destination = temporary
+	owner.do(m)
+	owner.expect("reply")
+
+	early.consume("Q", 1)
+	early.put("Q", "the first that it gets")
+	early.expect("the first that it gets")
+}

@@ -85,7 +85,7 @@ func (e *Edit) enforce() {
 func (e *Edit) changesRights(events []Event) bool {
 	return e.policy != nil || slices.ContainsFunc(events, func(event Event) bool {
 		t := event.Definition.Type
-		return t == object.Topic || t == object.Subscription && event.Action == Altered
+		return t == object.Topic || t == object.AliasQueue || t == object.QMgr || t == object.Subscription && event.Action == Altered
 	})
 }
 

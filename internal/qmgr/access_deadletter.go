@@ -13,17 +13,33 @@ import (
 )
 
 // deadLetterScreen hides the dead letters that a user could not have read where
-// they were meant to go. It runs under the queue's lock, so it has its own copy
-// of the topic objects and of where aliases lead.
+// they were meant to go.
 type deadLetterScreen struct {
 	selector store.Selector // the consumer's own, if any
-	conn     *Conn
-	topics   map[string]*managed
-	targets  map[string]string // by alias
+	handle   *Handle
 
-	mu       sync.Mutex
-	rights   rightsOf // that the verdicts come from
+	mu sync.Mutex
+	// The verdicts come from these.
+	rights   rightsOf
+	names    *names
 	verdicts map[message.Destination]bool
+}
+
+// names is a copy of what a screen needs of the objects, since it runs under a queue's lock.
+type names struct {
+	topics  map[string]*managed
+	targets map[string]string // by alias
+}
+
+// copyNames is called with mu held.
+func (m *Manager) copyNames() *names {
+	n := &names{topics: maps.Clone(m.topicObjects), targets: map[string]string{}}
+	for _, o := range m.objects {
+		if def := o.definition(); def.Type == object.AliasQueue {
+			n.targets[def.Name] = def.Text(object.Target)
+		}
+	}
+	return n
 }
 
 // needsScreen reports whether the handle is on a dead-letter queue that no
@@ -50,14 +66,8 @@ func (h *Handle) screened(selector store.Selector) store.Selector {
 		h.unscreened.Store(true)
 		return selector
 	}
-	s := &deadLetterScreen{selector: selector, conn: h.conn, targets: map[string]string{}, verdicts: map[message.Destination]bool{}}
-	s.topics = maps.Clone(m.topicObjects)
-	for _, o := range m.objects {
-		if def := o.definition(); def.Type == object.AliasQueue {
-			s.targets[def.Name] = def.Text(object.Target)
-		}
-	}
-	return s
+	h.screenNames.Store(m.copyNames())
+	return &deadLetterScreen{selector: selector, handle: h, verdicts: map[message.Destination]bool{}}
 }
 
 func (s *deadLetterScreen) Matches(m *message.Message, backouts int) bool {
@@ -83,8 +93,8 @@ func (s *deadLetterScreen) mayRead(d message.Destination) bool {
 	const keptVerdicts = 1000
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if rights := s.conn.rights(); rights != s.rights {
-		s.rights = rights
+	if rights, names := s.handle.conn.rights(), s.handle.screenNames.Load(); rights != s.rights || names != s.names {
+		s.rights, s.names = rights, names
 		clear(s.verdicts)
 	}
 	allowed, known := s.verdicts[d]
@@ -95,10 +105,10 @@ func (s *deadLetterScreen) mayRead(d message.Destination) bool {
 	case d.Kind == message.NoDestination:
 		allowed = true
 	case d.IsTopic():
-		allowed = !isTemporaryTopic(d.Name) && s.rights.needTopic(auth.Subscribe, s.topics, d.Name) == nil
+		allowed = !isTemporaryTopic(d.Name) && s.rights.needTopic(auth.Subscribe, s.names.topics, d.Name) == nil
 	case strings.HasPrefix(d.Name, "AMQ."): // a temporary queue was its maker's alone, and who that was is not kept
 	default:
-		allowed = policy.Authority(user, auth.Queue, cmp.Or(s.targets[d.Name], d.Name)).Rights&(auth.Get|auth.Browse) != 0
+		allowed = policy.Authority(user, auth.Queue, cmp.Or(s.names.targets[d.Name], d.Name)).Rights&(auth.Get|auth.Browse) != 0
 	}
 	if len(s.verdicts) < keptVerdicts {
 		s.verdicts[d] = allowed

@@ -72,10 +72,13 @@ func (c *Conn) checkStanding() error {
 // review strikes out what the handle may no longer do, and returns a denial if that is reading.
 // The caller holds Manager.mu.
 func (h *Handle) review() error {
-	if h.creator || h.subscription != "" {
+	c, reading := h.conn, h.access&(anyInput|Browse)
+	switch {
+	case h.creator && reading != 0:
+		return c.checkVirtual(h.queue.name) // the queue is its own, but a topic's publications are not
+	case h.creator || h.subscription != "":
 		return nil // no record gave these their rights
 	}
-	c := h.conn
 	var revoked Access
 	for _, access := range [...]Access{Output, Inquire, Set} {
 		if h.access&access != 0 && c.checkRoute(&h.route, access) != nil {
@@ -84,9 +87,11 @@ func (h *Handle) review() error {
 	}
 	h.revoked.Store(uint32(revoked))
 
-	reading := h.access & (anyInput | Browse)
 	if reading == 0 {
 		return nil
+	}
+	if h.screenNames.Load() != nil {
+		h.screenNames.Store(c.manager.copyNames())
 	}
 	if h.unscreened.Load() && h.needsScreen() {
 		rights := c.rights()

@@ -23,8 +23,9 @@ type Handle struct {
 	allowed   atomic.Pointer[putTerms] // what the last check of a put let through
 	consumers []*Consumer              // guarded by conn.mu
 
-	revoked    atomic.Uint32 // the part of access that its user has lost
-	unscreened atomic.Bool   // it has had a consumer without a deadLetterScreen
+	revoked     atomic.Uint32         // the part of access that its user has lost
+	unscreened  atomic.Bool           // it has had a consumer without a deadLetterScreen
+	screenNames atomic.Pointer[names] // nil until it has had one with
 }
 
 // count adds the handle to its objects' counts, or takes it off. The caller holds Manager.mu.

@@ -135,6 +135,8 @@ func (c *Conn) describe(request SubscribeRequest) (def object.Definition, terms 
 	switch settings := m.topicSettings(terms.topic); {
 	case settings.Int(object.Subscribe) == object.TopicInhibited:
 		return def, terms, object.Errorf(object.SubscribeInhibited, "topic %s has SUB(DISABLED)", terms.topic)
+	case request.Durable && request.OwnTemporary:
+		return def, terms, object.Errorf(object.DurabilityNotAllowed, "topic %s is temporary, and a subscription cannot outlast it", terms.topic)
 	case request.Durable && settings.Int(object.DurableSubscriptions) == object.DurableNo:
 		return def, terms, object.Errorf(object.DurabilityNotAllowed, "topic %s has DURSUB(NO)", terms.topic)
 	}
