@@ -19,7 +19,7 @@ linters:
     depguard:
       rules:
         leaves:
-          files: ["**/internal/object/**", "**/internal/vfs/**", "**/internal/journal/**", "**/internal/tcp/**", "**/internal/topic/**", "**/internal/tagged/**", "**/internal/varcodec/**", "!$test"]
+          files: ["**/internal/bulk/**", "**/internal/object/**", "**/internal/vfs/**", "**/internal/journal/**", "**/internal/tcp/**", "**/internal/topic/**", "**/internal/tagged/**", "**/internal/varcodec/**", "!$test"]
           list-mode: lax
           deny: &project
             - { pkg: github.com/waybillmq/waybill, desc: imports point down the picture in docs/architecture.md }
@@ -31,6 +31,7 @@ linters:
           list-mode: lax
           deny: *project
           allow:
+            - github.com/waybillmq/waybill/internal/bulk
             - github.com/waybillmq/waybill/message
             - github.com/waybillmq/waybill/internal/object
             - github.com/waybillmq/waybill/internal/varcodec
@@ -50,6 +51,7 @@ linters:
           list-mode: lax
           deny: *project
           allow:
+            - github.com/waybillmq/waybill/internal/bulk
             - github.com/waybillmq/waybill/internal/tcp
             - github.com/waybillmq/waybill/internal/journal
             - github.com/waybillmq/waybill/internal/store
@@ -87,6 +89,7 @@ linters:
           list-mode: lax
           deny: *project
           allow:
+            - github.com/waybillmq/waybill/internal/bulk
             - github.com/waybillmq/waybill/internal/tcp
             - github.com/waybillmq/waybill/message
             - github.com/waybillmq/waybill/internal/object
@@ -99,6 +102,7 @@ linters:
           list-mode: lax
           deny: *project
           allow:
+            - github.com/waybillmq/waybill/internal/bulk
             - github.com/waybillmq/waybill/internal/tcp
             - github.com/waybillmq/waybill/message
             - github.com/waybillmq/waybill/internal/auth

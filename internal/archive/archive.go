@@ -7,11 +7,8 @@ package archive
 
 import (
 	"bufio"
-	"bytes"
 	"compress/gzip"
-	"encoding/binary"
 	"errors"
-	"fmt"
 	"io"
 	"strings"
 
@@ -22,14 +19,12 @@ import (
 const (
 	title     = "Waybill messages "
 	firstLine = title + "1\n"
-	// maxRecordBytes leaves room for the largest body with all its headers.
-	maxRecordBytes = 256 << 20
 )
 
 // Writer writes an archive.
 type Writer struct {
-	zip    *gzip.Writer
-	record []byte
+	zip     *gzip.Writer
+	records *bufio.Writer
 }
 
 // NewWriter starts an archive on w.
@@ -38,19 +33,14 @@ func NewWriter(w io.Writer) (*Writer, error) {
 		return nil, err
 	}
 	zip, err := gzip.NewWriterLevel(w, gzip.BestSpeed)
-	return &Writer{zip: zip}, err
+	return &Writer{zip, bufio.NewWriterSize(zip, 64<<10)}, err
 }
 
 // Write adds a message.
-func (w *Writer) Write(m *message.Message) error {
-	w.record = msgcodec.Append(append(w.record[:0], 0, 0, 0, 0), m)
-	binary.BigEndian.PutUint32(w.record, uint32(len(w.record)-4))
-	_, err := w.zip.Write(w.record)
-	return err
-}
+func (w *Writer) Write(m *message.Message) error { return msgcodec.Write(w.records, m) }
 
 // Close ends the archive, which is not valid before then.
-func (w *Writer) Close() error { return w.zip.Close() }
+func (w *Writer) Close() error { return errors.Join(w.records.Flush(), w.zip.Close()) }
 
 // Reader reads an archive.
 type Reader struct{ records *bufio.Reader }
@@ -80,24 +70,11 @@ func NewReader(r io.Reader) (*Reader, error) {
 // Read returns the next message, or io.EOF after the last. Only io.EOF proves
 // that the messages before it were whole.
 func (r *Reader) Read() (*message.Message, error) {
-	var length uint32
-	if err := binary.Read(r.records, binary.BigEndian, &length); errors.Is(err, io.EOF) {
-		return nil, io.EOF
-	} else if err != nil {
+	m, err := msgcodec.Read(r.records)
+	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, damaged(err)
 	}
-	if length > maxRecordBytes {
-		return nil, damaged(fmt.Errorf("a message claims %d bytes", length))
-	}
-	var record bytes.Buffer // grows with the data that is there, not with the claim
-	if _, err := io.CopyN(&record, r.records, int64(length)); err != nil {
-		return nil, damaged(err)
-	}
-	m, err := msgcodec.Decode(record.Bytes())
-	if err != nil {
-		return nil, damaged(err)
-	}
-	return m, nil
+	return m, err
 }
 
 // damaged keeps only the text of cause, which may be an io.EOF that came too soon.

@@ -2,7 +2,6 @@ package channel
 
 import (
 	"bufio"
-	"bytes"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -11,6 +10,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/waybillmq/waybill/internal/bulk"
 )
 
 // After the initial data, each end writes frames:
@@ -125,24 +126,12 @@ func (l *link) read() (frameKind, []byte, error) {
 			return 0, nil, malformed("a frame of %d bytes is over the limit of %d", length, l.bodyLimit)
 		}
 		_, _ = l.in.Discard(frameHeaderLen) // cannot fail: the bytes are buffered
-		body, err := l.readBody(int(length))
+		body, err := bulk.Read(nil, l.in, int(length))
 		l.received.count(frameHeaderLen + len(body))
 		if err != nil || kind != frameHeartbeat {
 			return kind, body, err
 		}
 	}
-}
-
-// readBody takes much memory only for bytes that have arrived.
-func (l *link) readBody(length int) ([]byte, error) {
-	if length <= bufferSize {
-		body := make([]byte, length)
-		_, err := io.ReadFull(l.in, body)
-		return body, err
-	}
-	var body bytes.Buffer
-	_, err := io.CopyN(&body, l.in, int64(length))
-	return body.Bytes(), err
 }
 
 // holds reports whether a frame of that kind has begun to arrive.

@@ -1,7 +1,7 @@
 // Package local connects tools to a running queue manager on the same machine.
 // The socket is open only to the queue manager's owner, who administers it.
 //
-// The protocol is a gob stream each way, with one call at a time. A request is
+// The protocol is a stream of values each way, with one call at a time. A request is
 // the call's name and its argument. The answer is any number of progress
 // reports, then an outcome, then the result.
 //
@@ -10,7 +10,6 @@
 package local
 
 import (
-	"encoding/gob"
 	"errors"
 
 	"github.com/waybillmq/waybill/internal/object"
@@ -23,7 +22,7 @@ type call[Arg, Result any] struct{ name string }
 type job func(*session) (result any, err error)
 
 // jobReaders holds, by name, the function that reads each call's argument.
-var jobReaders = map[string]func(*gob.Decoder) (job, error){}
+var jobReaders = map[string]func(*stream) (job, error){}
 
 // define declares a call for a tool that has connected to the queue manager.
 func define[Arg, Result any](name string, run func(*session, Arg) (Result, error)) call[Arg, Result] {
@@ -36,11 +35,11 @@ func define[Arg, Result any](name string, run func(*session, Arg) (Result, error
 }
 
 // defineForNode declares a call that a standby answers too. Its argument and result must suit
-// encoding/gob. The result reaches the client even with an error, to say how far the call got.
+// a stream. The result reaches the client even with an error, to say how far the call got.
 func defineForNode[Arg, Result any](name string, run func(*session, Arg) (Result, error)) call[Arg, Result] {
-	jobReaders[name] = func(in *gob.Decoder) (job, error) {
+	jobReaders[name] = func(in *stream) (job, error) {
 		var arg Arg
-		err := in.Decode(&arg)
+		err := in.receive(&arg)
 		return func(s *session) (any, error) { return run(s, arg) }, err
 	}
 	return call[Arg, Result]{name}

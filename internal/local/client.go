@@ -1,7 +1,6 @@
 package local
 
 import (
-	"encoding/gob"
 	"errors"
 	"io/fs"
 	"net"
@@ -12,10 +11,9 @@ import (
 
 // Client is a tool's connection. It is not safe for concurrent use.
 type Client struct {
-	qmgr string
-	conn net.Conn
-	out  *gob.Encoder
-	in   *gob.Decoder
+	qmgr   string
+	conn   net.Conn
+	stream *stream
 
 	progress func(done int) // if set, hears how far a long call has got
 }
@@ -40,7 +38,7 @@ func DialNode(dir home.Dir) (*Client, error) {
 	if err != nil {
 		return nil, unavailable(dir, err)
 	}
-	return &Client{qmgr: dir.Name, conn: conn, out: gob.NewEncoder(conn), in: gob.NewDecoder(conn)}, nil
+	return &Client{qmgr: dir.Name, conn: conn, stream: newStream(conn)}, nil
 }
 
 func unavailable(dir home.Dir, cause error) error {
@@ -63,16 +61,16 @@ func (c *Client) QMgr() string { return c.qmgr }
 func (c *Client) Close() error { return c.conn.Close() }
 
 func (call call[Arg, Result]) do(c *Client, arg Arg) (result Result, err error) {
-	if err := errors.Join(c.out.Encode(call.name), c.out.Encode(arg)); err != nil {
+	if err := c.stream.send(call.name, arg); err != nil {
 		return result, broken(err)
 	}
 	for {
 		var s status
-		if err := c.in.Decode(&s); err != nil {
+		if err := c.stream.receive(&s); err != nil {
 			return result, broken(err)
 		}
 		if !s.InProgress {
-			if err := c.in.Decode(&result); err != nil && s.err() == nil {
+			if err := c.stream.receive(&result); err != nil && s.err() == nil {
 				return result, broken(err)
 			}
 			return result, s.err()

@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/waybillmq/waybill/internal/chores"
-	"github.com/waybillmq/waybill/internal/msgcodec"
 	"github.com/waybillmq/waybill/internal/object"
 	"github.com/waybillmq/waybill/internal/qmgr"
 	"github.com/waybillmq/waybill/message"
@@ -50,7 +49,7 @@ var openInputCall = define("open input", func(s *session, in Input) (opened Open
 // OpenInput chooses the queue for Fetch.
 func (c *Client) OpenInput(in Input) (Opened, error) { return openInputCall.do(c, in) }
 
-// Item is a fetched message.
+// Item is a message on its way through the socket.
 type Item struct {
 	Message      *message.Message
 	BackoutCount int
@@ -61,12 +60,7 @@ type fetchRequest struct {
 	Wait  time.Duration
 }
 
-type encodedItem struct {
-	Message      []byte
-	BackoutCount int
-}
-
-var fetchCall = define("fetch", func(s *session, r fetchRequest) (items []encodedItem, err error) {
+var fetchCall = define("fetch", func(s *session, r fetchRequest) (items []Item, err error) {
 	if s.consumer == nil {
 		return nil, object.NotOpenForInput
 	}
@@ -76,7 +70,7 @@ var fetchCall = define("fetch", func(s *session, r fetchRequest) (items []encode
 		return nil, nil
 	}
 	for _, d := range s.fetched {
-		items = append(items, encodedItem{msgcodec.Append(nil, d.Message), d.BackoutCount})
+		items = append(items, Item{d.Message, d.BackoutCount})
 	}
 	return items, err
 })
@@ -84,18 +78,7 @@ var fetchCall = define("fetch", func(s *session, r fetchRequest) (items []encode
 // Fetch returns up to limit messages, or none if none comes within wait. Other
 // readers cannot have them until Settle, the next Fetch or Close.
 func (c *Client) Fetch(limit int, wait time.Duration) ([]Item, error) {
-	encoded, err := fetchCall.do(c, fetchRequest{limit, wait})
-	if err != nil {
-		return nil, err
-	}
-	items := make([]Item, len(encoded))
-	for i, e := range encoded {
-		items[i].BackoutCount = e.BackoutCount
-		if items[i].Message, err = msgcodec.Decode(e.Message); err != nil {
-			return nil, err
-		}
-	}
-	return items, nil
+	return fetchCall.do(c, fetchRequest{limit, wait})
 }
 
 var settleCall = define("settle", func(s *session, n int) (nothing, error) {

@@ -2,7 +2,6 @@ package local
 
 import (
 	"github.com/waybillmq/waybill/internal/chores"
-	"github.com/waybillmq/waybill/internal/msgcodec"
 	"github.com/waybillmq/waybill/internal/object"
 	"github.com/waybillmq/waybill/internal/qmgr"
 	"github.com/waybillmq/waybill/message"
@@ -47,30 +46,26 @@ func (c *Client) OpenOutput(o Output) error {
 	return err
 }
 
-var putCall = define("put", func(s *session, encoded [][]byte) (accepted int, err error) {
+var putCall = define("put", func(s *session, items []Item) (accepted int, err error) {
 	if s.output == nil {
 		return 0, object.NotOpenForOutput
 	}
-	for i, data := range encoded {
-		m, err := msgcodec.Decode(data)
-		if err == nil {
-			err = s.unit.Put(s.output, m, s.putOptions)
-		}
-		if err != nil {
+	for i, item := range items {
+		if err := s.unit.Put(s.output, item.Message, s.putOptions); err != nil {
 			return i, err
 		}
 	}
-	return len(encoded), nil
+	return len(items), nil
 })
 
 // Put adds messages to the unit of work, up to the first that is refused, and
 // returns how many it added.
 func (c *Client) Put(messages []*message.Message) (accepted int, err error) {
-	encoded := make([][]byte, len(messages))
+	items := make([]Item, len(messages))
 	for i, m := range messages {
-		encoded[i] = msgcodec.Append(nil, m)
+		items[i].Message = m
 	}
-	return putCall.do(c, encoded)
+	return putCall.do(c, items)
 }
 
 var commitCall = define("commit", func(s *session, _ nothing) (nothing, error) { return nothing{}, s.unit.Commit() })

@@ -2,11 +2,8 @@ package local
 
 import (
 	"context"
-	"encoding/gob"
-	"errors"
 	"fmt"
 	"net"
-	"reflect"
 	"time"
 
 	"github.com/waybillmq/waybill/internal/admin"
@@ -44,7 +41,7 @@ type session struct {
 	Service                 // zero until the first visit
 	ctx     context.Context // ends when the tool goes away
 	socket  net.Conn
-	out     *gob.Encoder
+	stream  *stream
 
 	conn *qmgr.Conn // nil until the tool has said who it is
 	unit *qmgr.Unit
@@ -55,7 +52,7 @@ type session struct {
 func (srv *Server) Serve(ctx context.Context, socket net.Conn) {
 	_ = socket.SetDeadline(time.Time{}) // it fails only if the tool is gone, which the first read finds
 	ctx, cancel := context.WithCancel(ctx)
-	s := &session{Server: srv, ctx: ctx, socket: socket, out: gob.NewEncoder(socket)}
+	s := &session{Server: srv, ctx: ctx, socket: socket, stream: newStream(socket)}
 
 	// Reading goes on during a call, so that one that waits or works for long
 	// notices that nobody wants its result.
@@ -63,8 +60,8 @@ func (srv *Server) Serve(ctx context.Context, socket net.Conn) {
 	go func() {
 		defer close(jobs)
 		defer cancel()
-		for in := gob.NewDecoder(socket); ; {
-			next, err := readJob(in)
+		for {
+			next, err := readJob(s.stream)
 			if err != nil {
 				return
 			}
@@ -85,15 +82,15 @@ func (srv *Server) Serve(ctx context.Context, socket net.Conn) {
 
 	for next := range jobs {
 		result, err := next(s)
-		if errors.Join(s.out.Encode(statusOf(err)), s.out.Encode(result)) != nil {
+		if s.stream.send(statusOf(err), result) != nil {
 			return
 		}
 	}
 }
 
-func readJob(in *gob.Decoder) (job, error) {
+func readJob(in *stream) (job, error) {
 	var name string
-	if err := in.Decode(&name); err != nil {
+	if err := in.receive(&name); err != nil {
 		return nil, err
 	}
 	if read, known := jobReaders[name]; known {
@@ -101,12 +98,12 @@ func readJob(in *gob.Decoder) (job, error) {
 	}
 	return func(*session) (any, error) {
 		return nothing{}, fmt.Errorf("the running queue manager is an older Waybill that has no %q: restart it with this one", name)
-	}, in.DecodeValue(reflect.Value{}) // drops the argument
+	}, in.receive(nil) // drops the argument
 }
 
 // progress tells the tool how far the current call has got.
 func (s *session) progress(done int) {
-	_ = s.out.Encode(status{InProgress: true, Done: done}) // if the tool is gone, ctx says so
+	_ = s.stream.send(status{InProgress: true, Done: done}) // if the tool is gone, ctx says so
 }
 
 func (s *session) visit() (err error) {

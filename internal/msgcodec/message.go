@@ -10,12 +10,18 @@ import (
 	"bytes"
 	"time"
 
+	"github.com/waybillmq/waybill/internal/bulk"
 	v "github.com/waybillmq/waybill/internal/varcodec"
 	"github.com/waybillmq/waybill/message"
 )
 
 // Append appends the encoding of m to b. Its property values must have passed Check.
 func Append(b []byte, m *message.Message) []byte {
+	return append(bulk.Grow(appendHead(b, m), len(m.Body)), m.Body...)
+}
+
+// appendHead appends all but the body.
+func appendHead(b []byte, m *message.Message) []byte {
 	b = appendDescriptor(b, &m.Descriptor)
 	b = appendJMS(b, &m.JMS)
 	b = appendProperties(b, m.Properties)
@@ -23,8 +29,7 @@ func Append(b []byte, m *message.Message) []byte {
 	b = v.AppendBool(b, m.Retained)
 	b = appendTime(b, m.NotBefore)
 	b = v.AppendBool(b, m.DeadLetterOnExpiry)
-	b = v.AppendUint(b, m.Layout)
-	return append(b, m.Body...)
+	return v.AppendUint(b, m.Layout)
 }
 
 // Decode reads one message. Its body and byte properties point into data.

@@ -18,7 +18,7 @@ import (
 // conversion overwrites the one before.
 type outbound struct {
 	outboundFields
-	text, properties []byte
+	properties []byte
 }
 
 type outboundFields struct {
@@ -32,8 +32,8 @@ type outboundFields struct {
 // forget lets go of the last message.
 func (o *outbound) forget() { o.outboundFields = outboundFields{} }
 
-// retained returns the size of the buffers.
-func (o *outbound) retained() int { return cap(o.text) + cap(o.properties) }
+// retained returns the size of the buffer.
+func (o *outbound) retained() int { return cap(o.properties) }
 
 func (o *outbound) convert(s *Server, consumer *wire.ConsumerID, e *entry) (*wire.MessageDispatch, error) {
 	m := e.delivery.Message
@@ -130,7 +130,8 @@ func (o *outbound) setBody(m *message.Message, body message.BodyType) {
 	case m.Layout == message.Deflated:
 		w.Compressed = true
 	case body == message.TextBody:
-		w.Content, err = o.textContent(m)
+		w.Content, err = validText(m)
+		w.BareText = err == nil
 	case body == message.MapBody || body == message.StreamBody:
 		w.Content, err = m.TaggedBody()
 	case body == message.NoBody && len(m.Body) == 0, body == message.ObjectBody && len(m.Body) == 0:
@@ -145,7 +146,7 @@ func (o *outbound) setBody(m *message.Message, body message.BodyType) {
 	}
 }
 
-func (o *outbound) textContent(m *message.Message) ([]byte, error) {
+func validText(m *message.Message) ([]byte, error) {
 	text, err := m.TextBytes()
 	if err != nil {
 		return nil, err
@@ -154,9 +155,7 @@ func (o *outbound) textContent(m *message.Message) ([]byte, error) {
 	if !m.DeadLetterOnExpiry && !utf8.Valid(text) {
 		return nil, message.ErrNotConverted
 	}
-	o.text = tagged.AppendModified(append(o.text[:0], 0, 0, 0, 0), text)
-	binary.BigEndian.PutUint32(o.text, uint32(len(o.text)-textLengthSize))
-	return o.text, nil
+	return text, nil
 }
 
 // identity returns the producer and sequence by which a client knows the

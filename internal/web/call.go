@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/waybillmq/waybill/internal/bulk"
 	"github.com/waybillmq/waybill/internal/object"
 	"github.com/waybillmq/waybill/internal/qmgr"
 )
@@ -152,13 +153,18 @@ func unforged(c *call) error {
 
 // readBody returns a body of at most limit bytes.
 func (c *call) readBody(limit int) ([]byte, error) {
-	tooLong := refuse(http.StatusRequestEntityTooLarge, "the body is longer than the limit of %d bytes", limit)
-	if c.r.ContentLength > int64(limit) {
-		return nil, tooLong
+	var body []byte
+	var err error
+	switch length := c.r.ContentLength; {
+	case length < 0:
+		body, err = io.ReadAll(http.MaxBytesReader(c.w, c.r.Body, int64(limit)))
+	case length > int64(limit):
+		err = &http.MaxBytesError{}
+	default:
+		body, err = bulk.Read(nil, c.r.Body, int(length))
 	}
-	body, err := io.ReadAll(http.MaxBytesReader(c.w, c.r.Body, int64(limit)))
 	if _, over := errors.AsType[*http.MaxBytesError](err); over {
-		return nil, tooLong
+		return nil, refuse(http.StatusRequestEntityTooLarge, "the body is longer than the limit of %d bytes", limit)
 	} else if err != nil {
 		return nil, refuse(http.StatusBadRequest, "the body could not be read: %v", err)
 	}

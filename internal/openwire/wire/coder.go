@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/waybillmq/waybill/internal/bulk"
 	"github.com/waybillmq/waybill/internal/tagged"
 )
 
@@ -200,12 +201,24 @@ func (c *coder) bytes(p *[]byte) {
 	length := int32(c.word32(uint32(len(*p))))
 	switch {
 	case !c.decoding:
-		c.data = append(c.data, *p...)
+		c.data = append(bulk.Grow(c.data, len(*p)), *p...)
 	case c.borrowed:
 		*p = bytes.Clone(c.take(int(length)))
 	default:
 		*p = c.take(int(length))
 	}
+}
+
+// text writes UTF-8 as the content of a text message, which has a length of its own inside that of the field.
+func (c *coder) text(text []byte) {
+	c.flag(true)
+	start := len(c.data)
+	if len(text) > cap(c.data)-start {
+		c.data = bulk.Grow(c.data, 2*lengthSize+tagged.ModifiedLen(text))
+	}
+	c.data = tagged.AppendModified(append(c.data, make([]byte, 2*lengthSize)...), text)
+	binary.BigEndian.PutUint32(c.data[start:], uint32(len(c.data)-start-lengthSize))
+	binary.BigEndian.PutUint32(c.data[start+lengthSize:], uint32(len(c.data)-start-2*lengthSize))
 }
 
 // Stack traces would follow the message, but Offer turns them off.

@@ -4,6 +4,8 @@ import (
 	"io"
 	"slices"
 	"sync"
+
+	"github.com/waybillmq/waybill/internal/bulk"
 )
 
 // A connection waits on the smallest buffer that its last read would not have
@@ -33,7 +35,9 @@ func (in *input) unread() []byte { return in.buffer[in.start:] }
 // next returns the next n bytes. If they are borrowed, the next call overwrites them.
 func (in *input) next(n int) (data []byte, borrowed bool, err error) {
 	if n > busyBufferSize {
-		data, err = in.readLarge(n)
+		begun := slices.Clip(in.unread())
+		in.start = len(in.buffer)
+		data, err = bulk.Read(begun, in.source, n)
 		return data, false, err
 	}
 	for len(in.unread()) < n {
@@ -74,20 +78,4 @@ func (in *input) moveTo(tier int) {
 		bufferPools[in.tier].Put(in.pooled)
 	}
 	in.pooled, in.tier = next, tier
-}
-
-// readLarge grows its result as bytes arrive, so that a length alone costs little.
-func (in *input) readLarge(n int) ([]byte, error) {
-	const growth = 4
-	data := append(make([]byte, 0, min(n, growth*busyBufferSize)), in.unread()...)
-	in.start = len(in.buffer)
-	for len(data) < n {
-		filled := len(data)
-		size := min(n, growth*max(filled, busyBufferSize))
-		data = slices.Grow(data, size-filled)[:size]
-		if _, err := io.ReadFull(in.source, data[filled:]); err != nil {
-			return nil, err
-		}
-	}
-	return data, nil
 }

@@ -60,6 +60,7 @@ type Message struct {
 	Timestamp             int64
 	JMSType               string
 	Content               []byte
+	BareText              bool      // has an encoder take Content as UTF-8, and give it a text message's layout
 	Properties            []byte    // a primitive map
 	Data                  Structure // the subject of an advisory
 	TargetConsumerID      *ConsumerID
@@ -102,7 +103,11 @@ func (m *Message) fields(c *coder) {
 	nested(c, &m.ReplyTo)
 	c.int64(&m.Timestamp)
 	c.string(&m.JMSType)
-	c.bytes(&m.Content)
+	if m.BareText {
+		c.text(m.Content)
+	} else {
+		c.bytes(&m.Content)
+	}
 	c.bytes(&m.Properties)
 	nested(c, &m.Data)
 	cached(c, &m.TargetConsumerID)

@@ -56,8 +56,8 @@ func drawStructure(t *rapid.T, kind Type, depth int) Structure {
 func drawValue(t *rapid.T, v reflect.Value, depth int) {
 	switch v.Kind() {
 	case reflect.Struct:
-		for _, field := range v.Fields() {
-			if field.Type() != reflect.TypeFor[Type]() {
+		for about, field := range v.Fields() {
+			if field.Type() != reflect.TypeFor[Type]() && about.Name != "BareText" { // neither is a field on the wire
 				drawValue(t, field, depth)
 			}
 		}
