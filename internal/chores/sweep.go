@@ -16,8 +16,9 @@ const batchSize = 1000
 // address names a queue.
 type address struct{ queue, qmgr string }
 
-// sweep browses a queue and claims each message that it can deal with. Browsing
-// first makes a dry run the same as a real one, and holds nothing that it skips.
+// sweep deals with a queue's messages in batches. One that may pass over some
+// browses, and claims each that it can deal with, so that it holds nothing that it
+// skips. Any other claims whole batches, which reads each message only once.
 type sweep struct {
 	Job
 	conn *qmgr.Conn
@@ -30,7 +31,7 @@ type sweep struct {
 	passOver bool
 
 	source  *qmgr.Handle
-	taker   *qmgr.Consumer
+	taker   *qmgr.Consumer // claims browsed messages; nil unless passOver
 	targets map[address]target
 	unit    *qmgr.Unit
 	result  Result
@@ -51,12 +52,12 @@ func (s *sweep) run(ctx context.Context) (_ Result, err error) {
 			return Result{}, err
 		}
 	}
-	if !s.DryRun {
+	if s.passOver && !s.DryRun {
 		if s.taker, err = s.source.Consume(qmgr.ConsumeOptions{}); err != nil {
 			return Result{}, err
 		}
 	}
-	err = s.browse(ctx)
+	err = s.walk(ctx)
 	return s.result, err
 }
 
@@ -69,8 +70,8 @@ func (s *sweep) closeHandles() {
 	}
 }
 
-func (s *sweep) browse(ctx context.Context) error {
-	browser, err := s.source.Consume(qmgr.ConsumeOptions{Selector: s.Selector, Browse: true})
+func (s *sweep) walk(ctx context.Context) error {
+	reader, err := s.source.Consume(qmgr.ConsumeOptions{Selector: s.Selector, Browse: s.passOver || s.DryRun})
 	if err != nil {
 		return err
 	}
@@ -86,7 +87,7 @@ func (s *sweep) browse(ctx context.Context) error {
 		if size <= 0 {
 			return nil
 		}
-		batch, err := browser.GetBatch(ctx, qmgr.Match{}, 0, size)
+		batch, err := reader.GetBatch(ctx, qmgr.Match{}, 0, size)
 		if errors.Is(err, object.NoMessageAvailable) {
 			return nil
 		} else if err != nil {
@@ -100,11 +101,12 @@ func (s *sweep) browse(ctx context.Context) error {
 	return ctx.Err()
 }
 
-// commitBatch deals with browsed messages, and commits those before any failure.
+// commitBatch deals with messages, and commits those before any failure.
 func (s *sweep) commitBatch(ctx context.Context, batch []*qmgr.Delivery) (failure error) {
+	defer s.conn.Return(batch...) // passes over those that were browsed or removed
 	done := 0
-	for _, browsed := range batch {
-		err := s.transfer(ctx, browsed)
+	for _, d := range batch {
+		err := s.transfer(ctx, d)
 		if refusal, refused := errors.AsType[refusal](err); refused && s.passOver {
 			s.leave(refusal.error)
 		} else if err == nil {
@@ -142,12 +144,12 @@ func (s *sweep) leave(cause error) {
 }
 
 // transfer adds one message's removal, and any put in its place, to the unit.
-func (s *sweep) transfer(ctx context.Context, browsed *qmgr.Delivery) (err error) {
+func (s *sweep) transfer(ctx context.Context, d *qmgr.Delivery) (err error) {
 	var successor *message.Message
 	var output *qmgr.Handle
 	if s.route != nil {
 		var to address
-		if successor, to, err = s.route(browsed.Message); err == nil {
+		if successor, to, err = s.route(d.Message); err == nil {
 			output, err = s.target(to)
 		}
 		if err != nil {
@@ -157,18 +159,19 @@ func (s *sweep) transfer(ctx context.Context, browsed *qmgr.Delivery) (err error
 	if s.DryRun {
 		return nil
 	}
-	claimed, err := s.taker.Get(ctx, qmgr.Match{Token: browsed.Token()}, 0)
-	if err != nil {
-		return err
+	if s.taker != nil {
+		if d, err = s.taker.Get(ctx, qmgr.Match{Token: d.Token()}, 0); err != nil {
+			return err
+		}
 	}
 	if output != nil {
 		if err := s.unit.Put(output, successor, qmgr.PutOptions{Context: qmgr.KeepContext, Relay: true}); err != nil {
-			s.conn.Return(claimed)
+			s.conn.Return(d)
 			return refusal{err}
 		}
 	}
-	if err := s.unit.Discard(claimed); err != nil {
-		s.conn.Return(claimed)
+	if err := s.unit.Discard(d); err != nil {
+		s.conn.Return(d)
 		return errors.Join(err, errHalfDone)
 	}
 	return nil

@@ -191,6 +191,21 @@ func (c *Consumer) Get(ctx context.Context, match Match, wait time.Duration) (*D
 	return deliveries[0], nil
 }
 
+// takeBatch goes on taking while that yields messages, so that more of them can share a commit.
+func (c *Consumer) takeBatch() (batch []*Delivery, more bool, err error) {
+	const enoughBytes = 1 << 20
+	for size := 0; ; {
+		before := len(batch)
+		batch, more, err = c.Take(batch)
+		for _, d := range batch[before:] {
+			size += len(d.Message.Body)
+		}
+		if !more || err != nil || len(batch) == before || size >= enoughBytes {
+			return batch, more, err
+		}
+	}
+}
+
 // GetBatch is Get for up to limit messages. It waits only for the first, and may
 // return fewer than are there.
 func (c *Consumer) GetBatch(ctx context.Context, match Match, wait time.Duration, limit int) ([]*Delivery, error) {
@@ -204,7 +219,7 @@ func (c *Consumer) GetBatch(ctx context.Context, match Match, wait time.Duration
 
 	var timeout <-chan time.Time
 	for {
-		deliveries, more, err := c.Take(nil)
+		deliveries, more, err := c.takeBatch()
 		switch {
 		case len(deliveries) > 0:
 			c.deferred = err
