@@ -2,7 +2,6 @@ package main
 
 import (
 	"bufio"
-	"fmt"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -40,15 +39,15 @@ func (b *browseCommand) run(c *local.Client, queue string) error {
 	if err != nil {
 		return err
 	}
-	show := stdoutFilter()
+	printBody := bodyLines()
 	total, err := b.print(c, func(out *bufio.Writer, number int, item local.Item) {
 		if b.bodies {
-			fmt.Fprintf(out, "%s\n", show(render.Text(item.Message)))
+			printBody(out, item)
 			return
 		}
 		view := render.NewView(item.Message, item.BackoutCount, opened.Choice)
 		if b.json {
-			fmt.Fprintf(out, "%s", view.JSON())
+			view.WriteJSON(out)
 			return
 		}
 		view.Describe(out, number, b.full)
@@ -61,7 +60,7 @@ func (b *browseCommand) run(c *local.Client, queue string) error {
 
 // print formats each browsed message, numbered from 1, on standard output.
 func (r *readFlags) print(c *local.Client, format func(out *bufio.Writer, number int, item local.Item)) (int, error) {
-	out := bufio.NewWriterSize(os.Stdout, 64<<10)
+	out := bufio.NewWriterSize(os.Stdout, outputBufferBytes)
 	number := 0
 	return r.batches(c, func(items []local.Item) error {
 		for _, item := range items {

@@ -1,7 +1,7 @@
 package main
 
 import (
-	"bytes"
+	"bufio"
 	"cmp"
 	"errors"
 	"fmt"
@@ -109,21 +109,17 @@ func (g *getCommand) run(c *local.Client, queue string) error {
 	var to sink
 	switch {
 	case g.file == "-":
-		to = streamSink(os.Stdout, func(b *bytes.Buffer, item local.Item) { b.Write(render.Body(item.Message)) })
+		to = streamSink(os.Stdout, func(w *bufio.Writer, item local.Item) { write(w, render.Body(item.Message)) })
 	case g.file != "":
 		to = fileSink(g.file)
 	case g.dir != "":
 		to = dirSink(g.dir)
 	case g.json:
-		to = streamSink(os.Stdout, func(b *bytes.Buffer, item local.Item) {
-			b.Write(render.NewView(item.Message, item.BackoutCount, opened.Choice).JSON())
+		to = streamSink(os.Stdout, func(w *bufio.Writer, item local.Item) {
+			render.NewView(item.Message, item.BackoutCount, opened.Choice).WriteJSON(w)
 		})
 	default:
-		show := stdoutFilter()
-		to = streamSink(os.Stdout, func(b *bytes.Buffer, item local.Item) {
-			b.Write(show(render.Text(item.Message)))
-			b.WriteByte('\n')
-		})
+		to = streamSink(os.Stdout, bodyLines())
 	}
 	if g.file != "" {
 		g.count = 1

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 
 	"golang.org/x/text/encoding/unicode"
@@ -17,12 +18,16 @@ import (
 var errTooLong = object.Errorf(object.MessageTooBigForQMgr, "a message may have at most %d bytes", object.LargestMessage)
 
 // openInput opens a file, where "-" is standard input.
-func openInput(path string) (io.ReadCloser, error) {
+func openInput(path string) (fs.File, error) {
 	if path == "-" {
-		return io.NopCloser(os.Stdin), nil
+		return keptOpen{os.Stdin}, nil
 	}
 	return os.Open(path)
 }
+
+type keptOpen struct{ fs.File }
+
+func (keptOpen) Close() error { return nil }
 
 // readBody reads a whole file, unless it is longer than any message may be.
 func readBody(path string) ([]byte, error) {
@@ -31,11 +36,16 @@ func readBody(path string) ([]byte, error) {
 		return nil, err
 	}
 	defer file.Close()
-	body, err := io.ReadAll(io.LimitReader(file, object.LargestMessage+1))
-	if len(body) > object.LargestMessage {
+	var size int64 // a pipe has none
+	if info, err := file.Stat(); err == nil {
+		size = min(info.Size(), object.LargestMessage)
+	}
+	body := bytes.NewBuffer(make([]byte, 0, size+1+bytes.MinRead))
+	_, err = body.ReadFrom(io.LimitReader(file, object.LargestMessage+1))
+	if body.Len() > object.LargestMessage {
 		return nil, fmt.Errorf("%s: %w", path, errTooLong)
 	}
-	return body, err
+	return body.Bytes(), err
 }
 
 // lineReader splits input at LF or CRLF.
@@ -65,21 +75,22 @@ type failingReader struct{ err error }
 func (r failingReader) Read([]byte) (int, error) { return 0, r.err }
 
 // next returns a line without its end, or io.EOF.
-func (r *lineReader) next() (line []byte, err error) {
-	for {
+func (r *lineReader) next() ([]byte, error) {
+	var earlier [][]byte // the full buffers of a long line
+	for size := 0; ; {
 		part, err := r.in.ReadSlice('\n')
-		line = append(line, part...)
-		switch {
-		case len(line) > object.LargestMessage+len("\r\n"):
+		switch size += len(part); {
+		case size > object.LargestMessage+len("\r\n"):
 			return nil, errTooLong
 		case err == nil:
-			return bytes.TrimSuffix(line[:len(line)-1], []byte("\r")), nil
-		case errors.Is(err, io.EOF) && len(line) > 0:
+			return bytes.TrimSuffix(bytes.Join(append(earlier, part[:len(part)-1]), nil), []byte("\r")), nil
+		case errors.Is(err, io.EOF) && size > 0:
 			r.in = bufio.NewReader(failingReader{err})
-			return line, nil
+			return bytes.Join(append(earlier, part), nil), nil
 		case !errors.Is(err, bufio.ErrBufferFull):
 			return nil, err
 		}
+		earlier = append(earlier, bytes.Clone(part))
 	}
 }
 

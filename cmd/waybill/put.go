@@ -104,28 +104,56 @@ func (p *putCommand) putLines(c *local.Client) error {
 // fails, and returns how many were committed. Lines that are ready together
 // share a commit; none waits for the next.
 func sendLines(c *local.Client, lines *lineReader, compose func([]byte) (*message.Message, error)) (sent int, err error) {
-	var batch local.Batch
+	waiting := make(chan lineBatch, 1)
+	go gatherLines(lines, compose, waiting)
 	for err == nil {
-		var line []byte
-		var m *message.Message
-		if line, err = lines.next(); err == nil {
-			m, err = compose(line)
+		batch := <-waiting
+		err = batch.end
+		accepted, putErr := c.Put(batch.Take())
+		if commitErr := c.Commit(); commitErr != nil {
+			return sent, commitErr
 		}
-		if err == nil {
-			batch.Add(m)
-		}
-		if err != nil || batch.Full() || !lines.ready() {
-			accepted, putErr := c.Put(batch.Take())
-			if commitErr := c.Commit(); commitErr != nil {
-				return sent, commitErr
-			}
-			if sent += accepted; putErr != nil {
-				return sent, putErr
-			}
+		if sent += accepted; putErr != nil {
+			return sent, putErr
 		}
 	}
 	if errors.Is(err, io.EOF) {
 		return sent, nil
 	}
 	return sent, err
+}
+
+// lineBatch is the messages of some lines and, if no more follow, the reason.
+type lineBatch struct {
+	local.Batch
+	end error
+}
+
+// gatherLines reads on during a commit, since a pipe holds too little to be worth one.
+// It leaves its batch in waiting whenever it may have to wait for input, and takes
+// it back to add more if it is still there.
+func gatherLines(lines *lineReader, compose func([]byte) (*message.Message, error), waiting chan lineBatch) {
+	var batch lineBatch
+	for mayTakeBack := false; batch.end == nil; {
+		line, err := lines.next()
+		var m *message.Message
+		if err == nil {
+			m, err = compose(line)
+		}
+		if mayTakeBack {
+			select {
+			case batch = <-waiting:
+			default:
+			}
+			mayTakeBack = false
+		}
+		if batch.end = err; err == nil {
+			batch.Add(m)
+		}
+		if err != nil || batch.Full() || !lines.ready() {
+			mayTakeBack = !batch.Full()
+			waiting <- batch
+			batch.Take()
+		}
+	}
 }

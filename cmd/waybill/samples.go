@@ -2,7 +2,6 @@ package main
 
 import (
 	"bufio"
-	"bytes"
 	"fmt"
 	"io"
 	"os"
@@ -92,10 +91,10 @@ func amqsget(c *local.Client, queue string, read readFlags) error {
 		return callFailed("MQOPEN", err)
 	}
 	show := stdoutFilter()
-	_, err = read.drain(c, streamSink(os.Stdout, func(b *bytes.Buffer, item local.Item) {
+	_, err = read.drain(c, streamSink(os.Stdout, func(w *bufio.Writer, item local.Item) {
 		got := item.Message.Present(opened.Choice, nil)
 		_ = got.Convert(message.Form{Encoding: got.Encoding, CCSID: message.UTF8}) // else it is shown as it is
-		fmt.Fprintf(b, "message <%s>\n", show(got.Data()))
+		write(w, []byte("message <"), show(got.Data()), []byte(">\n"))
 	}))
 	if err != nil {
 		return callFailed("MQGET", err)

@@ -1,7 +1,7 @@
 package main
 
 import (
-	"bytes"
+	"bufio"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -16,46 +16,78 @@ import (
 	"github.com/waybillmq/waybill/internal/vfs"
 )
 
+const outputBufferBytes = 256 << 10
+
+// write leaves any error for w's Flush to report.
+func write(w *bufio.Writer, parts ...[]byte) {
+	for _, part := range parts {
+		_, _ = w.Write(part)
+	}
+}
+
+// bodyLines returns the format that prints each body as text, on a line.
+func bodyLines() func(*bufio.Writer, local.Item) {
+	show, end := stdoutFilter(), []byte("\n")
+	return func(w *bufio.Writer, item local.Item) { write(w, show(render.Text(item.Message)), end) }
+}
+
 // sink writes messages out and returns how many, from the first on, are safely
 // there. With fewer than all it also returns an error.
 type sink func([]local.Item) (stored int, err error)
 
 // streamSink writes messages one after another to out.
-func streamSink(out *os.File, format func(*bytes.Buffer, local.Item)) sink {
+func streamSink(out *os.File, format func(*bufio.Writer, local.Item)) sink {
 	signal.Ignore(syscall.SIGPIPE) // to settle what did get through
-	var text bytes.Buffer
+	text := bufio.NewWriterSize(nil, outputBufferBytes)
 	return func(items []local.Item) (int, error) {
-		text.Reset()
+		to := tally{out: out}
+		text.Reset(&to)
 		ends := make([]int, len(items))
 		for i, item := range items {
-			format(&text, item)
-			ends[i] = text.Len()
+			format(text, item)
+			ends[i] = to.offered + text.Buffered()
 		}
-		safe, err := writeSafely(out, text.Bytes())
+		_ = text.Flush() // a tally keeps the error
+		safe, err := to.secure()
 		stored, _ := slices.BinarySearch(ends, safe+1)
 		return stored, err
 	}
 }
 
-// writeSafely returns how much of data has reached a disk, a pipe's reader or
-// any other device.
-func writeSafely(out *os.File, data []byte) (int, error) {
-	info, err := out.Stat()
+// tally writes to a file up to the first failure. It goes on counting after
+// that, so that no message can seem to end before it does.
+type tally struct {
+	out              *os.File
+	offered, written int
+	err              error
+}
+
+func (t *tally) Write(data []byte) (int, error) {
+	if t.offered += len(data); t.err == nil {
+		var n int
+		n, t.err = t.out.Write(data)
+		t.written += n
+	}
+	return len(data), nil
+}
+
+// secure returns how many bytes have reached a disk, a pipe's reader or any other device.
+func (t *tally) secure() (int, error) {
+	info, err := t.out.Stat()
 	if err != nil {
 		return 0, err
 	}
-	n, err := out.Write(data)
 	switch {
 	case info.Mode().IsRegular():
-		if err := out.Sync(); err != nil {
+		if err := t.out.Sync(); err != nil {
 			return 0, err
 		}
 	case info.Mode()&fs.ModeNamedPipe != 0:
-		if unread := awaitReader(out); unread > 0 {
-			return max(0, n-unread), &fs.PathError{Op: "write", Path: out.Name(), Err: syscall.EPIPE}
+		if unread := awaitReader(t.out); unread > 0 {
+			return max(0, t.written-unread), &fs.PathError{Op: "write", Path: t.out.Name(), Err: syscall.EPIPE}
 		}
 	}
-	return n, err
+	return t.written, t.err
 }
 
 // fileSink writes one message's body to a new file.

@@ -2,6 +2,7 @@ package render
 
 import (
 	"bufio"
+	"bytes"
 	"cmp"
 	"fmt"
 	"strings"
@@ -16,13 +17,15 @@ const (
 	shortBytes     = 256
 )
 
+const labelWidth = 16
+
 // Describe writes the view for a person. Unless full, it shortens a long body.
 func (v *View) Describe(w *bufio.Writer, number int, full bool) {
 	fmt.Fprintf(w, "Message %d\n", number)
 	field := func(label string, lines ...string) {
 		for _, line := range lines {
 			if line != "" {
-				fmt.Fprintf(w, "  %-16s%s\n", label, printable.Line(line))
+				writeStrings(w, "  ", label, strings.Repeat(" ", labelWidth-len(label)), printable.Line(line), "\n")
 				label = ""
 			}
 		}
@@ -91,18 +94,26 @@ func (v *View) describeBody(w *bufio.Writer, full bool) {
 	const indent = "    "
 	var shortened bool
 	if v.Text != nil {
-		text := *v.Text
-		if !full {
-			text = fmt.Sprintf("%.*s", shortTextChars, text)
+		text := []byte(v.Text)
+		if !full && len(text) > shortTextChars {
+			text = fmt.Appendf(nil, "%.*s", shortTextChars, text)
 		}
-		shortened = len(text) < len(*v.Text)
-		for line := range strings.Lines(printable.Text(text)) {
-			fmt.Fprintf(w, "%s%s\n", indent, strings.TrimSuffix(line, "\n"))
+		shortened = len(text) < len(v.Text)
+		for line := range bytes.Lines(text) {
+			line, ended := bytes.CutSuffix(line, []byte("\n"))
+			if ended {
+				line = bytes.TrimSuffix(line, []byte("\r"))
+			}
+			writeStrings(w, indent)
+			for piece := range pieces(line) {
+				writeStrings(w, printable.Text(string(piece)))
+			}
+			writeStrings(w, "\n")
 		}
 	} else if shortened = !full && len(v.Bytes) > shortBytes; shortened {
-		writeHex(w, indent, v.Bytes[:shortBytes])
+		writeHex(w, indent, 0, v.Bytes[:shortBytes])
 	} else {
-		writeHex(w, indent, v.Bytes)
+		writeHex(w, indent, 0, v.Bytes)
 	}
 	if shortened {
 		fmt.Fprintln(w, "  (shortened; --full shows it all)")

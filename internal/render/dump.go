@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/waybillmq/waybill/internal/printable"
 	"github.com/waybillmq/waybill/message"
@@ -29,44 +30,57 @@ func (d Dump) Write(w *bufio.Writer, number int, m *message.Message, backoutCoun
 		dumpProperties(w, m)
 	}
 	fmt.Fprintf(w, "\n****   Message      ****\n\n length - %d of %[1]d bytes\n\n", got.Len())
-	writeHex(w, "", got.Data())
+	// Only the line in which the header ends needs the two joined.
+	shared := min(len(got.Body), bytesPerLine-len(got.Header)%bytesPerLine)
+	writeHex(w, "", 0, slices.Concat(got.Header, got.Body[:shared]))
+	writeHex(w, "", len(got.Header)+shared, got.Body[shared:])
 }
 
+const descriptorLayout = `  StrucId  : 'MD  '  Version : 2
+  Report   : %d  MsgType : %d
+  Expiry   : %d  Feedback : %d
+  Encoding : %d  CodedCharSetId : %d
+  Format : '%s'
+  Priority : %d  Persistence : %d
+  MsgId : X'%X'
+  CorrelId : X'%X'
+  BackoutCount : %d
+  ReplyToQ       : '%s'
+  ReplyToQMgr    : '%s'
+  ** Identity Context
+  UserIdentifier : '%s'
+  AccountingToken :
+   X'%X'
+  ApplIdentityData : '%s'
+  ** Origin Context
+  PutApplType    : '%d'
+  PutApplName    : '%s'
+  PutDate  : '%s'    PutTime  : '%s'
+  ApplOriginData : '%s'
+
+  GroupId : X'%X'
+  MsgSeqNumber   : '%d'
+  Offset         : '%d'
+  MsgFlags       : '%d'
+  OriginalLength : '%d'
+`
+
 func dumpDescriptor(w *bufio.Writer, d *message.Descriptor, backoutCount int) {
-	line := func(format string, args ...any) { fmt.Fprintf(w, "  "+format+"\n", args...) }
 	var date, clock string
 	if !d.PutTime.IsZero() {
 		date, clock = d.PutTime.UTC().Format("20060102"), strings.Replace(d.PutTime.UTC().Format("150405.00"), ".", "", 1)
 	}
-	line("StrucId  : 'MD  '  Version : 2")
-	line("Report   : %d  MsgType : %d", d.Report, d.Type)
-	line("Expiry   : %d  Feedback : %d", d.Expiry(time.Now()), d.Feedback)
-	line("Encoding : %d  CodedCharSetId : %d", d.Encoding, d.CCSID)
-	line("Format : %s", padded(string(d.Format), 8))
-	line("Priority : %d  Persistence : %d", d.Priority, d.Persistence.MQ())
-	line("MsgId : X'%X'", d.ID[:])
-	line("CorrelId : X'%X'", d.CorrelID[:])
-	line("BackoutCount : %d", backoutCount)
-	line("ReplyToQ       : %s", padded(d.ReplyToQueue, 48))
-	line("ReplyToQMgr    : %s", padded(d.ReplyToQMgr, 48))
-	line("** Identity Context")
-	line("UserIdentifier : %s", padded(d.UserID, 12))
-	line("AccountingToken :\n   X'%X'", d.AccountingToken[:])
-	line("ApplIdentityData : %s", padded(d.ApplIdentityData, 32))
-	line("** Origin Context")
-	line("PutApplType    : '%d'", d.PutApplType)
-	line("PutApplName    : %s", padded(d.PutApplName, 28))
-	line("PutDate  : %s    PutTime  : %s", padded(date, 8), padded(clock, 8))
-	line("ApplOriginData : %s\n", padded(d.ApplOriginData, 4))
-	line("GroupId : X'%X'", d.GroupID[:])
-	line("MsgSeqNumber   : '%d'", d.SeqNumber)
-	line("Offset         : '%d'", d.Offset)
-	line("MsgFlags       : '%d'", d.Flags)
-	line("OriginalLength : '%d'", d.OriginalLength)
+	fmt.Fprintf(w, descriptorLayout, d.Report, d.Type, d.Expiry(time.Now()), d.Feedback, d.Encoding, d.CCSID,
+		padded(string(d.Format), 8), d.Priority, d.Persistence.MQ(), d.ID[:], d.CorrelID[:], backoutCount,
+		padded(d.ReplyToQueue, 48), padded(d.ReplyToQMgr, 48),
+		padded(d.UserID, 12), d.AccountingToken[:], padded(d.ApplIdentityData, 32),
+		d.PutApplType, padded(d.PutApplName, 28), padded(date, 8), padded(clock, 8), padded(d.ApplOriginData, 4),
+		d.GroupID[:], d.SeqNumber, d.Offset, d.Flags, d.OriginalLength)
 }
 
 func padded(text string, width int) string {
-	return fmt.Sprintf("'%-*s'", width, printable.Line(text))
+	text = printable.Line(text)
+	return text + strings.Repeat(" ", max(0, width-utf8.RuneCountInString(text)))
 }
 
 func dumpProperties(w *bufio.Writer, m *message.Message) {

@@ -106,9 +106,22 @@ func TestJSONHoldsAnyMessage(t *testing.T) {
 		`"length":5,"text":"inner"`:      dead,
 		`"queue:///Q","reason":2053,"ca`: dead,
 	} {
-		line := render.NewView(m, 0, message.CompatProperties).JSON()
-		if !json.Valid(line) || !strings.Contains(string(line), want) {
+		line := capture(render.NewView(m, 0, message.CompatProperties).WriteJSON)
+		if !json.Valid([]byte(line)) || !strings.Contains(line, want) {
 			t.Errorf("want %s in %s", want, line)
+		}
+	}
+}
+
+func TestJSONInPiecesEqualsJSONInOne(t *testing.T) {
+	long := strings.Repeat("é\"\n😀\u2028", 9001)
+	for _, m := range []*message.Message{message.NewText(long), message.NewBytes([]byte(long)), message.NewText("")} {
+		view := render.NewView(m, 0, message.NoProperties)
+		var want strings.Builder
+		whole := json.NewEncoder(&want)
+		whole.SetEscapeHTML(false)
+		if err := whole.Encode(view); err != nil || capture(view.WriteJSON) != want.String() {
+			t.Errorf("they differ for a %s body of %d bytes: %v", view.BodyType, view.Length, err)
 		}
 	}
 }

@@ -1,9 +1,11 @@
 package render
 
 import (
+	"bufio"
 	"bytes"
 	"encoding/hex"
 	"encoding/json"
+	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -41,9 +43,16 @@ type View struct {
 	BodyType string `json:"bodyType"`
 	Length   int    `json:"length"`
 	// Text is set for text that is valid in its character set, and Bytes otherwise.
-	Text  *string `json:"text,omitempty"`
-	Bytes []byte  `json:"base64,omitzero"`
+	// Either may be the message's own body, and must not be changed.
+	Text  UTF8   `json:"text,omitzero"`
+	Bytes []byte `json:"base64,omitzero"`
 }
+
+// UTF8 is text, which JSON shows as a string.
+type UTF8 []byte
+
+// MarshalText implements encoding.TextMarshaler.
+func (t UTF8) MarshalText() ([]byte, error) { return t, nil }
 
 // Descriptor holds the MQMD's fields that a View does not already show.
 type Descriptor struct {
@@ -140,20 +149,43 @@ func (v *View) readBody(m *message.Message) {
 	v.BodyType = strings.TrimPrefix(m.BodyType().String(), "jms_")
 	body := Body(m)
 	v.Length = len(body)
-	if text, ok := asText(m, body); ok && utf8.Valid(text) {
-		v.Text = new(string(text))
-	} else {
-		v.Bytes = append([]byte{}, body...)
+	if body == nil {
+		body = []byte{} // JSON shows an empty body
+	}
+	if text, ok := asText(m, body); !ok || !utf8.Valid(text) {
+		v.Bytes = body
+	} else if v.Text = text; text == nil {
+		v.Text = UTF8{}
 	}
 }
 
-// JSON returns the view as one line.
-func (v *View) JSON() []byte {
-	var line bytes.Buffer
-	encoder := json.NewEncoder(&line)
+// WriteJSON writes the view as one line. The body goes in pieces, since encoding/json would hold all of it.
+func (v *View) WriteJSON(w *bufio.Writer) {
+	scratch := bytes.NewBuffer(make([]byte, 0, 2<<10))
+	encoder := json.NewEncoder(scratch)
 	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(v); err != nil {
-		panic(err) // every field has a JSON form, and get must not drop a message that it failed to print
+	// inside returns a value's JSON without the brackets or quotes around it.
+	inside := func(value any) []byte {
+		scratch.Reset()
+		if err := encoder.Encode(value); err != nil {
+			panic(err) // every field has a JSON form, and get must not drop a message that it failed to print
+		}
+		return scratch.Bytes()[1 : scratch.Len()-len("}\n")]
 	}
-	return line.Bytes()
+	head := *v
+	head.Text, head.Bytes = nil, nil
+	writeStrings(w, "{")
+	write(w, inside(&head))
+	if v.Text != nil {
+		writeStrings(w, `,"text":"`)
+		for piece := range pieces(v.Text) {
+			write(w, inside(UTF8(piece)))
+		}
+	} else {
+		writeStrings(w, `,"base64":"`)
+		for piece := range slices.Chunk(v.Bytes, 3<<12) { // whole groups of three need no padding
+			write(w, inside(piece))
+		}
+	}
+	writeStrings(w, "\"}\n")
 }

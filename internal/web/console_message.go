@@ -3,7 +3,6 @@ package web
 import (
 	"encoding/hex"
 	"net/http"
-	"strings"
 	"time"
 	"unicode/utf8"
 
@@ -63,9 +62,14 @@ func summarise(d *qmgr.Delivery, choice message.PropertyChoice) fields {
 		"backoutCount": view.BackoutCount, "deadLetter": view.DeadLetter,
 	}
 	if view.Text != nil {
-		shown["preview"] = strings.Clone(clip(*view.Text, previewBytes)) // lets the whole text go
+		shown["preview"] = clipText(view.Text, previewBytes)
 	}
 	return shown
+}
+
+// clipText is clip for a body, which it neither copies whole nor keeps.
+func clipText(text []byte, limit int) string {
+	return clip(string(text[:min(len(text), limit+1)]), limit)
 }
 
 func (c *call) message() error {
@@ -88,7 +92,7 @@ func (c *call) message() error {
 
 	view := render.NewView(d.Message, d.BackoutCount, h.PropertyChoice())
 	if view.Bytes = view.Bytes[:min(len(view.Bytes), dumpedBytes)]; view.Text != nil {
-		*view.Text = clip(*view.Text, shownBytes)
+		view.Text = render.UTF8(clipText(view.Text, shownBytes))
 	}
 	for i, p := range view.Properties { // as text, since JavaScript would round a long
 		view.Properties[i].Value = clip(p.String(), shownBytes)
