@@ -53,12 +53,26 @@ type trial struct {
 }
 
 func (t *trial) time(feature string, growth float64, work func()) {
-	cpu := func() time.Duration { return served.Must(t.CPU()) + t.commandCPU }
-	before, began := cpu(), time.Now()
+	before, began := t.settledCPU(), time.Now()
 	if err := served.Try(work); err != nil {
 		served.Check(fmt.Errorf("%s: %w", feature, err))
 	}
-	t.timings = append(t.timings, timing{feature, growth, cpu() - before, time.Since(began)})
+	wall := time.Since(began)
+	t.timings = append(t.timings, timing{feature, growth, t.settledCPU() - before, wall})
+}
+
+// settledCPU returns the CPU time so far, once the server is quiet. It may work on after
+// its answer, and the kernel's count lags behind a thread that is running.
+func (t *trial) settledCPU() time.Duration {
+	const pause = 10 * time.Millisecond
+	for used := served.Must(t.CPU()); ; {
+		time.Sleep(pause)
+		served.Check(t.ctx.Err())
+		earlier := used
+		if used = served.Must(t.CPU()); used-earlier < pause/20 {
+			return used + t.commandCPU
+		}
+	}
 }
 
 func (t *trial) waybill(input string, args ...string) {

@@ -26,6 +26,8 @@ const (
 	restQueue = "/ibmmq/rest/v3/messaging/qmgr/QM1/queue/A/"
 	// probes is how often a quick operation is repeated beside a growing amount of something else.
 	probes = 200
+	// rounds is how often a job is repeated that would otherwise be lost in the noise.
+	rounds = 20
 )
 
 func (t *trial) dial(mode client.Mode) *client.Conn {
@@ -42,7 +44,8 @@ func (t *trial) getMany(from *client.Consumer, n int) {
 	}
 }
 
-func (t *trial) request(method, path, body string, edits ...func(*http.Request)) {
+// request returns the length of the response's body.
+func (t *trial) request(method, path, body string, edits ...func(*http.Request)) int {
 	request := served.Must(http.NewRequestWithContext(t.ctx, method, "http://"+t.HTTP+path, strings.NewReader(body)))
 	request.Header.Set("ibm-mq-rest-csrf-token", "any")
 	request.Header.Set("Content-Type", "text/plain;charset=utf-8")
@@ -51,9 +54,16 @@ func (t *trial) request(method, path, body string, edits ...func(*http.Request))
 	}
 	response := served.Must(http.DefaultClient.Do(request))
 	defer response.Body.Close()
-	served.Must(io.Copy(io.Discard, response.Body))
+	length := served.Must(io.Copy(io.Discard, response.Body))
 	if response.StatusCode != http.StatusOK && response.StatusCode != http.StatusCreated {
 		served.Check(errors.New(method + " " + path + ": " + response.Status))
+	}
+	return int(length)
+}
+
+func atLeast(want, got int) {
+	if got < want {
+		served.Check(fmt.Errorf("the answer has %d bytes, and should have at least %d", got, want))
 	}
 }
 
@@ -111,7 +121,11 @@ func wildcards(t *trial, n int) {
 			served.Check(served.Must(conn.Producer(t.ctx, fmt.Sprint("topic://last/", i))).Retain(t.ctx, message.NewText("price")))
 		}
 	})
-	t.time("get the retained", linear, func() { t.getMany(t.consumer(conn, "topic://last/#", client.ConsumerOptions{}), n) })
+	t.time(fmt.Sprint("get the retained, ", rounds, " times"), linear, func() {
+		for range rounds {
+			t.getMany(t.consumer(conn, "topic://last/#", client.ConsumerOptions{}), n)
+		}
+	})
 }
 
 func rest(t *trial, n int) {
@@ -124,7 +138,12 @@ func rest(t *trial, n int) {
 	}
 	t.time("put", linear, repeat(n, http.MethodPost, lines(1)))
 	t.time("browse the first", constant, repeat(probes, http.MethodGet, ""))
-	t.time("list", linear, func() { t.request(http.MethodGet, restQueue+"messagelist", "") })
+	t.time(fmt.Sprint("list all, ", rounds, " times"), linear, func() {
+		const idDigits = 48
+		for range rounds {
+			atLeast(n*idDigits, t.request(http.MethodGet, fmt.Sprint(restQueue, "messagelist?limit=", n), ""))
+		}
+	})
 	t.time("get", linear, repeat(n, http.MethodDelete, ""))
 }
 
@@ -147,12 +166,29 @@ func remoteAdministration(t *trial, n int) {
 	})
 }
 
+// largeMessage starts the server anew for each step. Otherwise the smaller message
+// would be got from memory and the larger from disk, and only one would need fresh pages.
 func largeMessage(t *trial, n int) {
-	conn := t.dial(client.AutoAck)
-	defer conn.Close()
 	text := strings.Repeat("x", n)
-	t.time("Go put", linear, func() { served.Check(served.Must(conn.Producer(t.ctx, "A")).Put(t.ctx, message.NewText(text))) })
-	t.time("Go get", linear, func() { t.getMany(t.consumer(conn, "A", client.ConsumerOptions{}), 1) })
-	t.time("REST put", linear, func() { t.request(http.MethodPost, restQueue+"message", text) })
-	t.time("REST get", linear, func() { t.request(http.MethodDelete, restQueue+"message", "") })
+	step := func(feature string, work func()) {
+		t.Kill()
+		served.Check(t.Start())
+		t.time(feature, linear, work)
+	}
+	connected := func(work func(*client.Conn)) func() {
+		return func() {
+			conn := t.dial(client.Transacted)
+			defer conn.Close()
+			work(conn)
+			served.Check(conn.Commit(t.ctx))
+		}
+	}
+	step("Go put", connected(func(conn *client.Conn) {
+		served.Check(served.Must(conn.Producer(t.ctx, "A")).Put(t.ctx, message.NewText(text)))
+	}))
+	step("Go get", connected(func(conn *client.Conn) {
+		atLeast(n, len(served.Must(t.consumer(conn, "A", client.ConsumerOptions{}).Get(t.ctx)).Body))
+	}))
+	step("REST put", func() { t.request(http.MethodPost, restQueue+"message", text) })
+	step("REST get", func() { atLeast(n, t.request(http.MethodDelete, restQueue+"message", "")) })
 }
