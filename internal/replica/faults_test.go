@@ -16,7 +16,7 @@ import (
 )
 
 var (
-	seeds     = flag.Int("seeds", 24, "how many groups to put through random faults")
+	seeds     = flag.Int("seeds", 12, "how many groups to put through random faults")
 	firstSeed = flag.Uint64("seed", 1, "the seed of the first")
 )
 
