@@ -82,7 +82,16 @@ func (c *call) put(h *qmgr.Handle, m *message.Message) error {
 		return err
 	}
 	defer c.startReply()
-	return unit.Commit()
+	return c.commit(unit)
+}
+
+// commit is unit.Commit, but lets a lone client's own goroutine do the sync, which spares two wake-ups.
+func (c *call) commit(unit *qmgr.Unit) error {
+	result := make(chan error, 1)
+	if unit.CommitSoon(func(err error) { result <- err }) {
+		c.Core.Hasten(c.r.Context().Value(socketKey{}))
+	}
+	return <-result
 }
 
 // readText returns the body as UTF-8.
@@ -174,7 +183,7 @@ func (c *call) sendFirst(browse bool, wait time.Duration) error {
 		return nil // the status has gone out, so there is no way to say more
 	}
 	unit := c.conn.Begin()
-	if err := errors.Join(unit.Ack(d), unit.Commit()); err != nil {
+	if err := errors.Join(unit.Ack(d), c.commit(unit)); err != nil {
 		c.server.Log.Warn("A message that was sent over HTTP stays on its queue, and will be delivered again.",
 			"queue", d.Queue(), "message", d.Message.ID.String(), "error", err)
 	}
