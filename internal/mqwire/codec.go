@@ -6,6 +6,7 @@ import (
 	"math/bits"
 	"strings"
 
+	"github.com/waybillmq/waybill/internal/bulk"
 	"github.com/waybillmq/waybill/message"
 )
 
@@ -91,7 +92,7 @@ func (c *codec) slice(field *[]byte, n int32) {
 	if c.reading {
 		*field = c.take(int(n))
 	} else {
-		c.data = append(c.data, *field...)
+		c.data = append(bulk.Grow(c.data, len(*field)), *field...)
 	}
 }
 

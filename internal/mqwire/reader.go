@@ -5,8 +5,8 @@ import (
 	"encoding/binary"
 	"errors"
 	"io"
-	"slices"
 
+	"github.com/waybillmq/waybill/internal/bulk"
 	"github.com/waybillmq/waybill/message"
 )
 
@@ -129,11 +129,7 @@ func (r *Reader) join(piece *Segment) (*Segment, error) {
 	if len(whole.Body)+len(data) > r.MaxMessage+structureRoom {
 		return nil, malformed("a message is longer than the agreed %d bytes", r.MaxMessage)
 	}
-	if arrived := len(whole.Body) + len(data); arrived > cap(whole.Body) && arrived <= whole.announced {
-		const trust = 8 // how many times the bytes that have arrived are believed
-		whole.Body = slices.Grow(whole.Body, min(whole.announced, trust*arrived)-len(whole.Body))
-	}
-	whole.Body = append(whole.Body, data...)
+	whole.Body = append(bulk.Expect(whole.Body, len(data), whole.announced), data...)
 	if piece.Flags&FlagLast == 0 {
 		return nil, nil
 	}
