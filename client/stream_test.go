@@ -286,3 +286,20 @@ func BenchmarkNonPersistent(b *testing.B) {
 		}
 	}
 }
+
+func TestASearchThatACommitSetsOffIsCarriedThrough(t *testing.T) {
+	f := start(t)
+	must(f.server.MQSC("ALTER QLOCAL(" + queue + ") MAXDEPTH(20000)"))
+	conn := f.dial(client.Config{Mode: client.Transacted})
+	picky := must(f.dial(client.Config{}).Consumer(f.ctx, queue, client.ConsumerOptions{Selector: "wanted"}))
+	got := make(chan *client.Delivery)
+	go func() { got <- must(picky.Get(f.ctx)) }()
+
+	// So large a transaction is kept only on disk, and more of it is read than one step of a search covers.
+	messages := texts(slices.Repeat([]string{strings.Repeat("x", 1024)}, 9000)...)
+	last := messages[len(messages)-1]
+	last.Properties = last.Properties.With("wanted", true)
+	check(must(conn.Producer(f.ctx, queue)).PutAll(f.ctx, messages))
+	check(conn.Commit(f.ctx))
+	f.equal((<-got).ID, last.ID)
+}

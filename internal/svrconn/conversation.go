@@ -41,10 +41,16 @@ type connection struct {
 	// globalIndex counts the messages that were pushed.
 	globalIndex int32
 	listeners   listeners
+	// leaving says that a disconnect awaits its turn.
+	leaving bool
 }
 
 // step is an entry in the backlog. It holds up the rest while run is nil.
-type step struct{ run func() }
+type step struct {
+	run func()
+	// slow keeps it out of errands.
+	slow bool
+}
 
 func (s *socket) start(scope mqwire.Scope, id uint32) *conversation {
 	v := &conversation{socket: s, scope: scope, id: id}
@@ -69,6 +75,9 @@ func (v *conversation) detach() {
 			h.stream.closed = true
 		}
 	}
+	if v.socket.bursting == v {
+		v.socket.bursting = nil
+	}
 	v.core.Close()
 	v.socket.server.forgetFailures(v)
 	v.connection = connection{}
@@ -87,7 +96,7 @@ func (v *conversation) process(segment *mqwire.Segment) error {
 		return v.noteCredentials(segment)
 	case segment.Type == mqwire.TypeConnect:
 		return v.connect(segment)
-	case v.core == nil:
+	case v.core == nil || v.leaving:
 		return violation("a segment of type 0x%02X came while conversation %d was not connected", segment.Type, v.id)
 	case segment.Type.IsXA():
 		return v.xa(segment)
@@ -166,6 +175,9 @@ func (v *conversation) await(finish func(error)) (done func(error)) {
 func (v *conversation) advance() {
 	for len(v.backlog) > 0 && v.backlog[0].run != nil && !v.ended {
 		next := v.backlog[0]
+		if next.slow && v.socket.postpone(v.advance) {
+			return
+		}
 		v.backlog[0], v.backlog = nil, v.backlog[1:]
 		next.run()
 	}

@@ -50,6 +50,7 @@ func (v *conversation) getterOf(id mqwire.Handle) (*getter, error) {
 		g := &getter{v: v, h: h}
 		serve := g.serve
 		g.source = source{core: v.core, handle: h, wake: func() { v.socket.mailbox.post(serve) }}
+		g.postpone = func() bool { return v.socket.postpone(serve) }
 		h.getter = g
 	}
 	return h.getter, nil

@@ -70,6 +70,11 @@ func (s *socket) enter() {
 // leave does the posted work and unlocks the socket.
 func (s *socket) leave(flush bool) {
 	defer s.mu.Unlock()
+	postponed := s.postponed
+	s.postponed = nil
+	for _, work := range postponed {
+		work()
+	}
 	s.mailbox.drain()
 	if flush && (s.out.Flush() != nil || s.conn.catchUp() != nil) {
 		s.conn.Close()
@@ -79,7 +84,7 @@ func (s *socket) leave(flush bool) {
 func (s *socket) lend() bool { return s.conn.canOffer.Load() && s.manager.Defer(s) }
 
 // Run is the errand, which spares a commit's answers a wake-up. It leaves to the
-// mailbox's own goroutine whatever would have it wait for the client.
+// mailbox's own goroutine whatever could hold up the answers to other clients.
 func (s *socket) Run() {
 	defer s.contain()
 	if !s.mu.TryLock() {
@@ -91,9 +96,17 @@ func (s *socket) Run() {
 	defer func() { s.conn.hurried = false }()
 	s.mailbox.attend()
 	s.mailbox.drain()
-	if s.out.Flush() != nil || s.conn.behind {
+	if s.out.Flush() != nil || s.conn.behind || len(s.postponed) > 0 {
 		s.mailbox.ring()
 	}
+}
+
+// postpone reports whether this is an errand, and then leaves work to the next holder of the lock.
+func (s *socket) postpone(work func()) bool {
+	if s.conn.hurried {
+		s.postponed = append(s.postponed, work)
+	}
+	return s.conn.hurried
 }
 
 // serveMailbox does the work that is posted while the reader waits.

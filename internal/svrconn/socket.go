@@ -43,6 +43,8 @@ type socket struct {
 	streams bool
 	// bursting has puts that wait in its single unit for those that came with them.
 	bursting *conversation
+	// postponed is work that an errand has left, as it could take long.
+	postponed []func()
 	// admitted says that a client has connected, and connecting is one being checked.
 	admitted   bool
 	connecting *conversation
@@ -73,12 +75,12 @@ func (s *socket) read() error {
 func (s *socket) process(segment *mqwire.Segment) (err error) {
 	s.enter()
 	// Answers to segments that came together leave together.
+	last := true
+	defer func() { s.leave(last) }()
 	defer func() {
-		last := err != nil || !s.in.Ready()
-		if last {
+		if last = err != nil || !s.in.Ready(); last {
 			s.endBurst()
 		}
-		s.leave(last)
 	}()
 	if segment.Type != mqwire.TypeCompactPut {
 		s.endBurst()

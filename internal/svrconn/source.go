@@ -23,9 +23,11 @@ const (
 
 // source finds the messages that the gets on one handle ask for.
 type source struct {
-	core      *qmgr.Conn
-	handle    *handle
-	wake      func()
+	core   *qmgr.Conn
+	handle *handle
+	wake   func()
+	// postpone reports whether a long search will be taken up again later.
+	postpone  func() bool
 	consumers [roleCount]*qmgr.Consumer
 
 	// These describe the get in hand.
@@ -137,14 +139,14 @@ func (s *source) find() (*qmgr.Delivery, error) {
 			return d, err
 		}
 	}
-	d, err := s.take()
+	d, err := s.take(s.missing == nil)
 	if d == nil && err == nil {
 		err = s.missing
 	}
 	return d, err
 }
 
-func (s *source) take() (*qmgr.Delivery, error) {
+func (s *source) take(mayPostpone bool) (*qmgr.Delivery, error) {
 	consumer := s.consumers[s.role]
 	if !s.hasCredit {
 		s.hasCredit = true
@@ -157,7 +159,7 @@ func (s *source) take() (*qmgr.Delivery, error) {
 			s.hasCredit, taken[0] = false, nil
 			return d, nil
 		}
-		if err != nil || !more {
+		if err != nil || !more || mayPostpone && s.postpone() {
 			return nil, err
 		}
 	}
@@ -170,7 +172,7 @@ func (s *source) atCursor(r role) (*qmgr.Delivery, error) {
 	if err := s.use(r, only); err != nil {
 		return nil, err
 	}
-	d, err := s.take()
+	d, err := s.take(false)
 	return d, cmp.Or(err, s.use(usual, match))
 }
 

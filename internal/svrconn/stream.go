@@ -120,6 +120,9 @@ func (s *stream) serve() {
 		if s.sendTaken(); err != nil {
 			s.pause(err)
 		}
+		if more && s.v.socket.postpone(s.serve) {
+			return
+		}
 	}
 }
 

@@ -1,6 +1,7 @@
 package svrconn
 
 import (
+	"bytes"
 	"io"
 	"testing"
 
@@ -19,6 +20,18 @@ func TestAStreamThatBreaksTheRulesEndsAndLosesNothing(t *testing.T) {
 			c.send(mqwire.TypeFlow, 0, &mqwire.Flow{Handle: h, Acknowledged: 2, Held: -1})
 		},
 		"names no handle": func(c *client, h mqwire.Handle) { c.send(mqwire.TypeFlow, 0, &mqwire.Flow{Handle: h + 2}) },
+		"puts after a disconnect": func(c *client, h mqwire.Handle) {
+			var together bytes.Buffer
+			w := mqwire.NewWriter(&together)
+			// This put's commit holds up the disconnect.
+			w.Send(header(mqwire.TypePut, 0), &mqwire.Call{Handle: c.open("DEV.QUEUE.2")}, putBody("c", mqwire.PutSyncpoint))
+			w.Send(header(mqwire.TypeDisconnect, 0), &mqwire.Call{})
+			for range 200 {
+				w.Send(header(mqwire.TypeCompactPut, 0), &mqwire.Call{Handle: h}, &mqwire.Compact{Options: mqwire.PutAsync, Message: message.NewText("b")})
+			}
+			must(c.t, w.Flush())
+			_, _ = c.conn.Write(together.Bytes()) // the server may hang up first
+		},
 		"puts what MQ cannot": func(c *client, h mqwire.Handle) {
 			c.send(mqwire.TypeCompactPut, 0, &mqwire.Call{Handle: h}, &mqwire.Compact{Message: foreign})
 		},

@@ -114,7 +114,8 @@ func (v *conversation) syncpoint(segment *mqwire.Segment, commit bool) error {
 func (v *conversation) disconnect(segment *mqwire.Segment) error {
 	reply := &mqwire.Call{}
 	v.finishLocal(!v.socket.isJMS, reply)
-	v.inTurn(v.detach)
+	v.leaving, v.backlog = true, append(v.backlog, &step{run: v.detach, slow: true})
+	v.advance()
 	v.reply(segment.Header, reply)
 	return nil
 }
