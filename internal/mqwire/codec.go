@@ -20,7 +20,8 @@ type codec struct {
 	reply   bool // the body answers a call
 	form    message.Form
 	data    []byte
-	offset  int // of the next byte to read
+	lent    []byte // a long body that follows data, and has not been copied there
+	offset  int    // of the next byte to read
 	err     error
 }
 

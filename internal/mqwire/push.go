@@ -155,6 +155,10 @@ func (m *AsyncMessage) code(c *codec) {
 	c.align(start)
 	m.MD.Version = 2
 	c.descriptor(&m.MD)
+	if !c.reading && len(m.Data.Body) > MaxSegment {
+		c.data, c.lent = append(c.data, m.Data.Headers...), m.Data.Body
+		return
+	}
 	m.Data.code(c, length)
 }
 

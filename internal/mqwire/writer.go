@@ -36,41 +36,44 @@ func (w *Writer) Send(h Header, parts ...Part) {
 	for _, p := range parts {
 		p.code(&w.codec)
 	}
-	w.buf, w.codec.data = w.codec.data, nil
+	lent := w.codec.lent
+	w.buf, w.codec.data, w.codec.lent = w.codec.data, nil, nil
 	if body := w.buf[bodyStart:]; h.Type.isCall() {
 		binary.BigEndian.PutUint32(body, uint32(Unshared.headerLen()+len(body)))
 	}
-	if len(w.buf)-start <= w.MaxSegment {
+	if len(w.buf)-start+len(lent) <= w.MaxSegment {
 		w.finish(start)
 		return
 	}
 	// The body keeps its memory, and the pieces go into the other buffer.
 	whole := w.buf
 	w.buf, w.spare = append(w.spare[:0], whole[:start]...), nil
-	if w.split(h, whole[bodyStart:]); cap(whole) <= 2*flushAt {
+	if w.split(h, whole[bodyStart:], lent); cap(whole) <= 2*flushAt {
 		w.spare = whole
 	}
 }
 
-func (w *Writer) split(h Header, body []byte) {
+// split sends body, followed by lent, in pieces.
+func (w *Writer) split(h Header, body, lent []byte) {
 	var prefix []byte // what each piece of a pushed message repeats
 	if h.Type == TypeAsyncMessage {
 		prefix, body = body[:asyncPrefixLen], body[asyncPrefixLen:]
 	}
 	room := w.MaxSegment - h.Scope.headerLen() - len(prefix)
 	h.Flags &^= FlagLast
-	for index := 0; len(body) > 0; index++ {
-		n := min(room, len(body))
-		if n == len(body) {
+	for index, left := 0, len(body)+len(lent); left > 0; index++ {
+		n := min(room, left)
+		if n == left {
 			h.Flags |= FlagLast
 		}
 		if prefix != nil {
-			numberAsyncPiece(prefix, index, n, len(body))
+			numberAsyncPiece(prefix, index, n, left)
 		}
-		start := len(w.buf)
-		w.buf = append(append(appendHeader(w.buf, h), prefix...), body[:n]...)
+		start, own := len(w.buf), min(n, len(body))
+		w.buf = append(append(appendHeader(w.buf, h), prefix...), body[:own]...)
+		w.buf = append(w.buf, lent[:n-own]...)
 		w.finish(start)
-		body = body[n:]
+		body, lent, left = body[own:], lent[n-own:], left-n
 		h.Flags &^= FlagFirst
 	}
 }
