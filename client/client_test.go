@@ -299,3 +299,12 @@ func TestCompactAndPresentedMessagesArriveAlike(t *testing.T) {
 	}
 	f.equal(got[0], got[1])
 }
+
+func TestAPersistenceOutOfRangeIsRefusedAndTheConnectionLasts(t *testing.T) {
+	f := start(t)
+	producer, m := must(f.dial(client.Config{}).Producer(f.ctx, queue)), message.NewText("a")
+	m.Persistence = 7
+	f.fails(producer.Put(f.ctx, m), client.Reason(2047))
+	check(producer.Put(f.ctx, message.NewText("b")))
+	f.equal(f.left(), "b")
+}

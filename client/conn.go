@@ -137,8 +137,9 @@ func (c *Conn) newID() (id message.ID) {
 }
 
 // Commit acknowledges all the messages that the connection has got, and in
-// Transacted mode releases its puts. It returns once that is on disk. If one of
-// those puts failed, it rolls back and fails with BackedOut and that put's reason.
+// Transacted mode releases its puts. It returns once that is on disk. If the queue
+// manager refused a put that had returned nil, it rolls back and fails with BackedOut
+// and that put's reason.
 func (c *Conn) Commit(ctx context.Context) error {
 	return during("commit", c.inTurn(func() error { return c.settle(ctx, mqwire.TypeCommit) }))
 }
@@ -203,6 +204,9 @@ func (c *Conn) settle(ctx context.Context, how mqwire.Type) error {
 	asked.collects = c.cfg.Mode == Transacted
 	err = l.write(ctx, func() {
 		l.clear(&l.uncommitted)
+		if how == mqwire.TypeCommit {
+			c.ackedOn = nil
+		}
 		l.ask(asked)
 	})
 	if err == nil {

@@ -45,7 +45,7 @@ func (r *Consumer) TryGet(ctx context.Context, match Match) (*Delivery, error) {
 }
 
 // GetBatch waits for a message like Get, and returns it with those that are ready
-// behind it, up to limit in all.
+// behind it, up to limit in all. In AutoAck mode a batch ends at about 1 MB.
 func (r *Consumer) GetBatch(ctx context.Context, limit int) (batch []*Delivery, err error) {
 	if limit < 1 {
 		return nil, during(r.op, failuref(object.OptionsError, "a batch needs room for a message, and the limit is %d", limit))
@@ -103,6 +103,9 @@ func (r *Consumer) get(ctx context.Context, room []*Delivery, asked request) (ba
 		}
 		if err == nil {
 			batch, err = r.stream.get(ctx, room, asked)
+		}
+		if err == nil && r.conn.ackedOn == nil && !r.options.Browse {
+			r.conn.ackedOn = l
 		}
 		if err == nil || !l.isBroken() || !r.conn.reconnects() {
 			return batch, err

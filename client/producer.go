@@ -76,7 +76,8 @@ func (p *Producer) Close(ctx context.Context) error {
 //
 // Outside a transaction, a persistent message is on disk when Put returns. One that
 // is marked NotPersistent is only on its way: if it is refused, a later Put, Flush
-// or Close returns a LateError. In a transaction, a refusal fails the commit.
+// or Close returns a LateError. In a transaction, a later refusal fails the commit.
+// A Put that returns an error itself is no part of the transaction.
 func (p *Producer) Put(ctx context.Context, m *message.Message) error {
 	return during(p.op, p.put(ctx, m, 0))
 }
@@ -185,7 +186,9 @@ func (p *Producer) send(o *opened, m *message.Message, options mqwire.PutOptions
 		options ^= mqwire.PutNoSyncpoint | mqwire.PutSyncpoint
 	}
 	*ready = *m
-	p.prepare(ready, now)
+	if p.prepare(ready, now); ready.Persistence > message.NotPersistent {
+		return nil, failuref(object.PersistenceError, "%d is not a persistence", ready.Persistence)
+	}
 	out.head, out.body = mqwire.Call{Handle: o.handle}, mqwire.Compact{Options: options, Message: ready}
 
 	kind, parts, size := mqwire.TypeCompactPut, []mqwire.Part{&out.head, &out.body}, ready.Size()

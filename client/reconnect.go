@@ -31,6 +31,8 @@ type reconnection struct {
 	workLost atomic.Bool
 	// doubt holds, until it is reported, what became of the last puts on a link that was replaced.
 	doubt atomic.Pointer[error]
+	// ackedOn, which the turn guards, is the link of the oldest automatic acknowledgement since the last commit.
+	ackedOn *link
 }
 
 var errWorkLost = failuref(object.BackedOut, "the connection broke during the unit of work; roll back to begin another")
@@ -176,7 +178,10 @@ func (c *Conn) linkForPut(ctx context.Context) (*link, error) {
 	if err == nil && c.cfg.Mode == Transacted && c.workLost.Load() {
 		err = errWorkLost
 	}
-	return l, cmp.Or(err, c.takeDoubt())
+	if err == nil {
+		err = c.takeDoubt()
+	}
+	return l, err
 }
 
 // linkForSettling returns no link if a break has ended the unit of work already.
@@ -194,6 +199,14 @@ func (c *Conn) linkForSettling(ctx context.Context, how mqwire.Type) (*link, err
 		return nil, errWorkLost
 	case lost, gone && (how == mqwire.TypeBackout || !c.cfg.Mode.automatic()):
 		return nil, nil
+	case how == mqwire.TypeCommit && c.cfg.Mode.automatic():
+		if c.ackedOn != nil && c.ackedOn.isBroken() {
+			c.ackedOn = nil
+			return nil, failuref(object.ConnectionBroken, "messages that were got before the break may come again")
+		}
+		if gone {
+			return nil, nil
+		}
 	}
 	return l, nil
 }

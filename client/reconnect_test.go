@@ -1,8 +1,11 @@
 package client_test
 
 import (
+	"bytes"
+	"context"
 	"io"
 	"net"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -79,4 +82,75 @@ func TestWhatABreakMayHaveCostIsReportedOnce(t *testing.T) {
 	f.fails(errOf(subscriber.Get(f.ctx)), client.ConnectionBroken)
 	f.put("topic://news", "b")
 	f.expect(subscriber, []string{"b"}, 0)
+}
+
+func TestCommitReportsAcknowledgementsThatABreakMayHaveLost(t *testing.T) {
+	f := start(t)
+	f.put(queue, "in")
+	conn, cut := f.dialThroughRelay(client.AutoAck)
+	producer := must(conn.Producer(f.ctx, "DEV.QUEUE.2"))
+	f.expect(f.consumer(conn), []string{"in"}, 0)
+	cut()
+	check(producer.Put(f.ctx, message.NewText("reply")))
+	f.fails(conn.Commit(f.ctx), client.ConnectionBroken)
+	check(conn.Commit(f.ctx))
+	cut()
+	check(conn.Commit(f.ctx))
+}
+
+func TestACallThatCannotReconnectLeavesTheDoubtForTheNext(t *testing.T) {
+	f := start(t)
+	conn, cut := f.dialThroughRelay(client.ClientAck)
+	check(must(conn.Producer(f.ctx, queue)).Put(f.ctx, fleeting("a")))
+	cut()
+	check(conn.Commit(f.ctx))
+	ended, cancel := context.WithCancel(f.ctx)
+	cancel()
+	f.fails(conn.Flush(ended), context.Canceled)
+	f.fails(conn.Flush(f.ctx), client.ConnectionBroken)
+}
+
+// tap passes on what it is given if its function says so.
+type tap struct {
+	io.Writer
+	passes func([]byte) bool
+}
+
+func (t tap) Write(p []byte) (int, error) {
+	if !t.passes(p) {
+		return len(p), nil
+	}
+	return t.Writer.Write(p)
+}
+
+func TestABatchIsNotAcknowledgedWhileItWaitsForMore(t *testing.T) {
+	const body = "the only one"
+	f := start(t)
+	f.put(queue, body)
+	relay := must(net.Listen("tcp", "127.0.0.1:0"))
+	defer relay.Close()
+	ended := make(chan struct{})
+	// Once the message has gone by, the client's next words are its last, and get no answer.
+	go func() {
+		near, far := must(relay.Accept()), must(net.Dial("tcp", f.server.MQAddr()))
+		var delivered atomic.Bool
+		go func() {
+			buffer := make([]byte, 1<<16)
+			for last := false; !last; {
+				n, err := near.Read(buffer)
+				last = err != nil || delivered.Load()
+				must(far.Write(buffer[:n]))
+			}
+			check(far.(*net.TCPConn).CloseWrite())
+		}()
+		_, _ = io.Copy(tap{near, func(p []byte) bool { return !delivered.Swap(delivered.Load() || bytes.Contains(p, []byte(body))) }}, far)
+		near.Close()
+		far.Close()
+		close(ended)
+	}()
+	conn := must(client.Dial(f.ctx, relay.Addr().String(), client.Config{}))
+	defer conn.Close()
+	f.fails(errOf(f.consumer(conn).GetBatch(f.ctx, 10)), client.ConnectionBroken)
+	<-ended
+	f.equal(string(must(f.consumer(f.dial(client.Config{})).Get(f.ctx)).Body), body)
 }

@@ -1,6 +1,7 @@
 package client
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -319,11 +320,18 @@ func (s *stream) get(ctx context.Context, batch []*Delivery, r request) ([]*Deli
 			return nil, err
 		}
 	}
+	// An acknowledgement must not leave before the batch is returned, so such a batch is filled first.
+	once := r.fate == acknowledged && s.flags&mqwire.FlowBrowse == 0
+	if once && len(s.arrived) < r.limit {
+		if _ = s.poll(ctx, r.limit, s.window == 0); l.err != nil || l.closing {
+			return nil, cmp.Or(l.err, errClosed)
+		}
+	}
 	for len(s.arrived) > 0 && l.err == nil && !l.closing {
 		for len(s.arrived) > 0 && len(batch) < r.limit {
 			batch = append(batch, s.take(r.fate))
 		}
-		if len(batch) == r.limit {
+		if once || len(batch) == r.limit {
 			break
 		}
 		// A failure only shortens the batch. The next get reports it if it lasts.

@@ -76,6 +76,7 @@ func (l *leaderLog) onAlarm() {
 	case time.Now().Before(deadline):
 		l.hurryBy(deadline)
 	default:
+		l.open.deadline = time.Time{} // or an empty proposal would keep it, and set no alarm again
 		l.hurry()
 	}
 }

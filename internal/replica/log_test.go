@@ -53,3 +53,20 @@ func TestFlushSharesAnEntryOnlyWhileSendersAreBusy(t *testing.T) {
 		wantEntries("on a log that is quiet again", 1)
 	})
 }
+
+// Flush can set its deadline just after the entry with its barrier has been taken.
+func TestALazyRecordGoesAfterADeadlineThatFoundNothing(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		l := newLeaderLog(nil, make(chan struct{}, 1), func(any) {})
+		defer l.end(errClosing)
+		l.mu.Lock()
+		l.hurryBy(time.Now().Add(rideDelay))
+		l.mu.Unlock()
+		time.Sleep(time.Second)
+		l.Note(func(b []byte) []byte { return append(b, 1) })
+		time.Sleep(2 * lazyDelay)
+		if l.take() == nil {
+			t.Error("the record is not due")
+		}
+	})
+}
