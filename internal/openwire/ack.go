@@ -26,7 +26,10 @@ func (cl *client) onMessageAck(ack *wire.MessageAck) (err error) {
 		if err != nil {
 			t.fail(err)
 		}
-		return nil
+		if k == nil {
+			return nil
+		}
+		return k.checkStale(ack, err)
 	}
 	if k != nil {
 		err = k.acknowledge(ack, nil)
@@ -80,7 +83,7 @@ func (k *consumer) acknowledge(ack *wire.MessageAck, t *transaction) error {
 // noteHabit keeps what closeConsumers needs, as a client never says its acknowledgement mode.
 func (k *consumer) noteHabit(ack *wire.MessageAck) {
 	if ack.Kind == wire.AckStandard && ack.Last != nil {
-		k.lastAcked = ack.Last.BrokerSequence
+		k.lastAcked, k.acksOutside = ack.Last.BrokerSequence, ack.TransactionID == nil
 	}
 	// A transaction's messages are all acknowledged before it ends, even by rollback.
 	if ack.TransactionID == nil && (ack.Kind == wire.AckDelivered || ack.Kind == wire.AckIndividual || ack.Count > 1) {
@@ -111,12 +114,8 @@ func (k *consumer) settle(ack *wire.MessageAck, entries []entry, t *transaction)
 	if c := ack.PoisonCause; c != nil {
 		cause = c.Class + ": " + c.Message
 	}
-	// A failover client poisons what it takes for a duplicate. A message that was
-	// never sent before is none: it only has an earlier one's id, as MQ allows.
-	if e := entries[0]; len(entries) == 1 && e.delivery.BackoutCount == 0 && !e.disguised && !e.shed &&
-		strings.Contains(cause, "duplicate delivery") {
-		k.ledger.unsent = append(k.ledger.unsent, entry{delivery: e.delivery, source: e.source, disguised: true})
-		k.wake()
+	if len(entries) == 1 && !entries[0].disguised && strings.Contains(cause, "duplicate delivery") {
+		k.onDuplicate(entries[0], cause)
 		return nil
 	}
 	return unit.Poison(cause, deliveriesOf(entries)...)

@@ -2,6 +2,7 @@ package openwire
 
 import (
 	"fmt"
+	"sync/atomic"
 	"time"
 
 	"github.com/waybillmq/waybill/internal/openwire/wire"
@@ -20,6 +21,7 @@ type client struct {
 	id            string
 	clientID      string
 	faultTolerant bool
+	transacts     atomic.Bool   // it has begun a transaction on this socket
 	released      chan struct{} // closed once its client id is free again
 	withdraw      func()        // its advisory
 

@@ -73,7 +73,11 @@ func (k *consumer) halt() {
 // close gives back what the consumer holds. Messages dispatched up to
 // lastDelivered have been seen by the application.
 func (k *consumer) close(lastDelivered int64) {
-	k.halt()
+	if k.halt(); lastDelivered == wire.LastDeliveredUnknown {
+		k.returnSuspects()
+	} else {
+		k.judgeSuspects()
+	}
 	k.mu.Lock()
 	core, sent, unsent := k.client.core, k.ledger.sent, k.ledger.unsent
 	k.ledger = ledger{}

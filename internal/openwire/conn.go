@@ -175,7 +175,7 @@ func (c *conn) handle(command wire.Command) error {
 	switch command := command.(type) {
 	case *wire.ConnectionInfo:
 		return c.onConnectionInfo(command)
-	case *wire.ConnectionControl:
+	case *wire.ConnectionControl, *wire.Response: // a failover client may replay its own note of a commit as one
 		return nil
 	case *wire.BrokerInfo:
 		return violation{unsupported("networks of brokers", "connect applications to it directly")}

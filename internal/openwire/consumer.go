@@ -20,6 +20,8 @@ type consumer struct {
 	lastAcked int64
 	// defersAcks says that it has been seen not to acknowledge each message at once.
 	defersAcks bool
+	// staleIn holds the local transactions, in a row, in which its acknowledgement matched nothing.
+	staleIn []int64
 
 	scheduled bool // guarded by the outbox's lock
 
@@ -31,6 +33,9 @@ type consumer struct {
 	prefetch int
 	ledger   ledger
 	pace     pace
+	suspects []suspect
+	// acksOutside says that it has been seen to acknowledge outside a transaction.
+	acksOutside bool
 	// starved says that the pump stopped for lack of room, and no arrival will wake it.
 	starved bool
 	// browsed says that a browser has been sent its end marker.

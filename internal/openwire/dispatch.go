@@ -140,7 +140,7 @@ func (k *consumer) dispatch(w *writer) (more bool) {
 			continue
 		}
 		w.encode(dispatch)
-		k.maybeShed(&e, dispatch.Message)
+		e.maybeShed(dispatch.Message)
 		l.sent = append(l.sent, e)
 		k.endPull()
 	}
@@ -154,17 +154,15 @@ func (k *consumer) dispatch(w *writer) (more bool) {
 	return true
 }
 
-// maybeShed lets go of a large body that has been sent, since a prefetch of
-// them can take gigabytes. A failover client may need a foreign one again.
-func (k *consumer) maybeShed(e *entry, sent *wire.Message) {
+// maybeShed lets go of a large body that has been sent, since a prefetch of them can take gigabytes.
+func (e *entry) maybeShed(sent *wire.Message) {
 	const largeBody = 16 << 10
-	foreign := sent.MessageID.Text != ""
-	if e.shed = len(sent.Content) > largeBody && (!foreign || !k.client.faultTolerant); e.shed {
+	if e.shed = len(sent.Content) > largeBody; e.shed {
 		e.delivery.Shed()
 	}
 }
 
-// setAside dead-letters a message that OpenWire cannot carry. If it cannot, the
+// setAside dead-letters a message that the client cannot be given. If it cannot, the
 // message stays with the connection until that closes.
 func (k *consumer) setAside(e entry, cause error) {
 	unit := k.client.core.Begin()

@@ -1,9 +1,11 @@
 package openwire
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/waybillmq/waybill/internal/openwire/wire"
+	"github.com/waybillmq/waybill/internal/qmgr"
 	"github.com/waybillmq/waybill/message"
 )
 
@@ -105,4 +107,40 @@ func TestNewMessageTakenForADuplicateIsSentAgain(t *testing.T) {
 	if again.Text != before.Text || *again.Producer == *before.Producer {
 		t.Fatalf("it came again as %+v", again)
 	}
+}
+
+func TestADuplicateIsDeadLetteredUnlessItsConnectionUsesTransactions(t *testing.T) {
+	large := strings.Repeat("x", 20<<10) // whose body is shed
+	for _, begins := range []string{"before", "after", "never"} {
+		b := newBroker(t)
+		old := b.connect()
+		old.put("Q", large)
+		old.consume("Q", 10)
+		old.expect(large)
+		p := b.reconnect(old)
+		p.consume("Q", 10)
+		ack := ackOf(wire.AckPoison, p.expect(large)...)
+		ack.PoisonCause = &wire.Exception{Class: "java.lang.Throwable", Message: "Suppressing duplicate delivery on connection"}
+		if begins == "before" {
+			p.begin()
+		}
+		p.write(ack)
+		if begins == "after" {
+			p.begin()
+		}
+		if begins == "never" {
+			p.consume(qmgr.ActiveMQDeadLetters, 10)
+		}
+		if got := p.expect(large)[0].Destination.Name; (got == qmgr.ActiveMQDeadLetters) != (begins == "never") {
+			t.Errorf("with a transaction begun %s, it came from %s", begins, got)
+		}
+	}
+}
+
+func TestAReplayedResponseIsPassedOver(t *testing.T) {
+	b := newBroker(t)
+	p := b.reconnect(b.connect())
+	p.write(&wire.Response{})
+	p.put("Q", "still connected")
+	b.expectOnly("Q", "still connected")
 }

@@ -17,7 +17,7 @@ type entry struct {
 	named    bool  // in a report that the application has it
 	// disguised entries go out under an identity that is theirs alone.
 	disguised bool
-	shed      bool // its body has been let go of, so it cannot be sent again
+	shed      bool // its body has been let go of
 }
 
 // ledger is what a consumer holds and has not acknowledged. The prefetch limits

@@ -100,6 +100,7 @@ func (cl *client) onTransactionInfo(info *wire.TransactionInfo) error {
 }
 
 func (cl *client) begin(id wire.TransactionID) error {
+	cl.transacts.Store(true)
 	switch id := id.(type) {
 	case *wire.LocalTransactionID:
 		if cl.transactions[id.Value] == nil {

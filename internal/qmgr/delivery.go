@@ -50,6 +50,15 @@ func (d *Delivery) Shed() {
 	}
 }
 
+// Reload undoes Shed.
+func (d *Delivery) Reload() error {
+	m, err := d.whole()
+	if err == nil {
+		d.Message = m
+	}
+	return err
+}
+
 // whole returns the message with its body, which it may have to read again.
 func (d *Delivery) whole() (*message.Message, error) {
 	m, err := d.claim.Load()

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/waybillmq/waybill/internal/render"
@@ -65,7 +66,7 @@ func formatProperties(properties message.Properties) string {
 			continue
 		}
 		name := p.Name
-		if strings.ContainsAny(name, "\";, \t") {
+		if strings.ContainsAny(name, `";,`) || strings.ContainsFunc(name, unicode.IsSpace) {
 			name = quote(name)
 		}
 		items = append(items, name+";"+formatValue(p.Value))

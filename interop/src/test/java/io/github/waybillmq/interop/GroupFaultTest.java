@@ -2,6 +2,7 @@ package io.github.waybillmq.interop;
 
 import static jakarta.jms.Session.AUTO_ACKNOWLEDGE;
 import static jakarta.jms.Session.SESSION_TRANSACTED;
+import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import com.ibm.mq.jakarta.jms.MQConnectionFactory;
 import com.ibm.msg.client.jakarta.wmq.WMQConstants;
@@ -60,7 +61,7 @@ class GroupFaultTest {
         partner = new Waybill("QM2", 0, 0, List.of());
         Waybill leader = group.awaitWhole();
         leader.mqsc("DEFINE QLOCAL(WORK)" + DEEP, "DEFINE QLOCAL(RECEIPTS)" + DEEP, "DEFINE CHANNEL(FROM.QM2) CHLTYPE(RCVR)",
-                "DEFINE QREMOTE(ABROAD) RNAME(BACK) RQMNAME(QM2)");
+                "DEFINE QREMOTE(ABROAD) RNAME(BACK) RQMNAME(QM2)", "DEFINE QLOCAL('ActiveMQ.DLQ')");
         partner.mqsc("DEFINE QREMOTE(BACK) RNAME(WORK) RQMNAME(QM1)", "DEFINE CHANNEL(FROM.QM1) CHLTYPE(RCVR)");
         Group.startSender(leader, "FROM.QM1", "QM2", Waybill.HOST + "(" + partner.mqPort() + ")");
         Group.startSender(partner, "FROM.QM2", "QM1", group.connectionNames());
@@ -226,6 +227,7 @@ class GroupFaultTest {
         for (Waybill server : servers()) {
             Group.assertNoSequenceError(server);
         }
+        assertEquals(0, leader.depth("ActiveMQ.DLQ"), "dead letters");
         Client auditor = EachClientTest.clients().reduce((first, last) -> last).orElseThrow();
         try (Worker worker = new Worker(direct, auditor, auditor.factory(leader), SESSION_TRANSACTED, random)) {
             worker.moveTheRest(leader);

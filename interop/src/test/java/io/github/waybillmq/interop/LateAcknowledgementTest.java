@@ -4,6 +4,7 @@ import static jakarta.jms.Session.AUTO_ACKNOWLEDGE;
 import static jakarta.jms.Session.CLIENT_ACKNOWLEDGE;
 import static jakarta.jms.Session.SESSION_TRANSACTED;
 import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
+import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import jakarta.jms.JMSException;
@@ -58,6 +59,19 @@ class LateAcknowledgementTest extends JmsTest {
         expect(consumer, "1", "2", "3");
         whileAway = () -> take("2", AUTO_ACKNOWLEDGE);
         assertRepeatAfterFailoverFails(session, consumer);
+        // The client would offer its own copy of 2 for ever.
+        Await.until("the rest have been committed", () -> {
+            try {
+                while (consumer.receive(QUIET_MS) != null) {
+                    session.commit();
+                }
+            } catch (TransactionRolledBackException stale) {
+                session.rollback();
+            }
+            return server.depth(baseName(work)) == 0;
+        });
+        session.close();
+        assertEquals(List.of(), browse(client().queue("ActiveMQ.DLQ")).stream().filter(Set.of("1", "3")::contains).toList());
     }
 
     @Test
