@@ -1,15 +1,28 @@
 package main
 
 import (
-	"errors"
+	"log"
+	"os"
 	"time"
 
 	"golang.org/x/sys/unix"
 )
 
-// sleep avoids time.Sleep, which can wake a millisecond late. That would count as latency.
+// sleep avoids two delays that would count as latency: time.Sleep can wake a
+// millisecond late, and a sleeping thread holds up the goroutines queued behind it.
 func sleep(d time.Duration) {
-	left := unix.NsecToTimespec(int64(max(0, d)))
-	for errors.Is(unix.Nanosleep(&left, &left), unix.EINTR) {
+	if d <= 0 {
+		return
+	}
+	fd, err := unix.TimerfdCreate(unix.CLOCK_MONOTONIC, unix.TFD_NONBLOCK)
+	if err == nil {
+		timer := os.NewFile(uintptr(fd), "timer")
+		defer timer.Close()
+		if err = unix.TimerfdSettime(fd, 0, &unix.ItimerSpec{Value: unix.NsecToTimespec(int64(d))}, nil); err == nil {
+			_, err = timer.Read(make([]byte, 8))
+		}
+	}
+	if err != nil {
+		log.Fatal(err)
 	}
 }
