@@ -46,6 +46,7 @@ class LateAcknowledgementTest extends JmsTest {
 
     @BeforeEach
     void prepare() throws Exception {
+        useOwnServer(); // One test reads ActiveMQ.DLQ, where another's duplicates rightly land.
         relay = closeLater(new Relay(server.openWirePort()));
         work = newQueue();
         receipts = newQueue();
