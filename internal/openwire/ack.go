@@ -38,7 +38,7 @@ func (cl *client) onMessageAck(ack *wire.MessageAck) (err error) {
 	case err != nil && !errors.Is(err, errUnmatchedAck):
 		return err
 	case ack.ResponseRequired:
-		cl.commitSoon(cl.acks, cl.responder(&ack.Header))
+		cl.commits.Start(cl.acks, cl.responder(&ack.Header))
 		return errAnswersLater
 	}
 	return nil

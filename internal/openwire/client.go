@@ -153,7 +153,7 @@ func (cl *client) flush() {
 
 func (cl *client) flushSends() {
 	if cl.sends.Size() > 0 {
-		cl.commitSoon(cl.sends, cl.report)
+		cl.commits.Start(cl.sends, cl.report)
 	}
 }
 

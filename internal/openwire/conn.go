@@ -36,8 +36,7 @@ type conn struct {
 	leaveLobby func()
 	// lastFailure keeps a run of equal failures to one line in the log.
 	lastFailure string
-	// commitsWait says that the core has yet to be told to hasten.
-	commitsWait bool
+	commits     qmgr.PendingCommits
 }
 
 // violation is something a client did that ends its connection.
@@ -143,16 +142,8 @@ func (c *conn) read() error {
 }
 
 func (c *conn) beforeWaiting() {
-	if c.commitsWait {
-		c.commitsWait = false
-		c.server.manager.Hasten(c)
-	}
+	c.commits.Hasten(c.server.manager)
 	c.outbox.awaitRoom()
-}
-
-// commitSoon starts a commit that goes ahead once the reader has no more commands at hand.
-func (c *conn) commitSoon(unit *qmgr.Unit, done func(error)) {
-	c.commitsWait = unit.CommitSoon(done) || c.commitsWait
 }
 
 // whilePaused runs a wait during which the client is not being read.

@@ -179,7 +179,7 @@ func (cl *client) sendAlone(request *wire.Header, p *producer, s *send) error {
 	}
 	switch {
 	case err == nil && request.ResponseRequired:
-		cl.commitSoon(cl.sends, cl.responder(request))
+		cl.commits.Start(cl.sends, cl.responder(request))
 		return errAnswersLater
 	case err != nil && !request.ResponseRequired && qmgr.IsFull(err):
 		cl.park(*s, err)

@@ -148,9 +148,9 @@ func (cl *client) commit(info *wire.TransactionInfo, t *transaction) error {
 	cl.forget(info.TransactionID)
 	respond := cl.responder(&info.Header)
 	if t.xid == nil {
-		cl.commitSoon(t.unit, respond)
+		cl.commits.Start(t.unit, respond)
 	} else {
-		cl.commitSoon(t.unit, func(err error) { respond(asXA(err)) })
+		cl.commits.Start(t.unit, func(err error) { respond(asXA(err)) })
 	}
 	return errAnswersLater
 }

@@ -71,16 +71,22 @@ func (u *Unit) begin() error {
 // grow is begin for one more put or acknowledgement.
 func (u *Unit) grow() error {
 	if u.work.size > 0 {
-		limit := MaxUnitSize
-		if u.conn.client.Protocol == MQ {
-			limit = min(limit, u.conn.manager.Definition().Int(object.MaxUncommitted))
-		}
-		if u.work.size >= limit {
+		if limit := u.limit(); u.work.size >= limit {
 			return object.Errorf(object.SyncpointLimitReached, "a unit of work holds at most %d messages; commit more often", limit)
 		}
 	}
 	return u.begin()
 }
+
+func (u *Unit) limit() int {
+	if u.conn.client.Protocol != MQ {
+		return MaxUnitSize
+	}
+	return min(MaxUnitSize, u.conn.manager.Definition().Int(object.MaxUncommitted))
+}
+
+// Room returns how many more puts and acknowledgements the unit can take.
+func (u *Unit) Room() int { return u.limit() - u.Size() }
 
 // Size returns the number of puts and acknowledgements that await a commit.
 func (u *Unit) Size() int {

@@ -46,7 +46,7 @@ func (v *conversation) compactPut(segment *mqwire.Segment) error {
 	case err == nil && bursts:
 		s.bursting = v
 	case err == nil && !syncpoint:
-		s.commitSoon(v.single, v.await(func(err error) {
+		s.commits.Start(v.single, v.await(func(err error) {
 			s.out.Send(answer(header, header.Type.Reply(), 0), outcome(0, err), (*mqwire.MessageID)(&m.ID))
 		}))
 	case err != nil || !async:
@@ -75,6 +75,6 @@ func (v *conversation) putCompact(id mqwire.Handle, m *message.Message, options 
 func (s *socket) endBurst() {
 	if v := s.bursting; v != nil {
 		s.bursting = nil
-		s.commitSoon(v.single, v.await(func(error) {}))
+		s.commits.Start(v.single, v.await(func(error) {}))
 	}
 }

@@ -72,7 +72,7 @@ func (v *conversation) openForPut1(named *mqwire.Object) (*handle, error) {
 func (v *conversation) finishPut(call *mqwire.Call, put *mqwire.Put, err error) (reply bool) {
 	async, syncpoint := put.Options&mqwire.PutAsync != 0, put.Options&mqwire.PutSyncpoint != 0
 	if err == nil && !syncpoint {
-		v.socket.commitSoon(v.single, v.await(func(err error) { v.notePut(call, put, err) }))
+		v.socket.commits.Start(v.single, v.await(func(err error) { v.notePut(call, put, err) }))
 	} else {
 		v.notePut(call, put, err)
 	}

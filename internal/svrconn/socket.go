@@ -22,11 +22,10 @@ type socket struct {
 	logger  *slog.Logger
 	partner func(mqwire.InitialData)
 	in      *mqwire.Reader
-	// commitsWait, which only the reader uses, says that it has commits to hasten.
-	commitsWait bool
-	mailbox     mailbox
-	done        chan struct{} // closed when reading has ended
-	workers     sync.WaitGroup
+	commits qmgr.PendingCommits // the reader's
+	mailbox mailbox
+	done    chan struct{} // closed when reading has ended
+	workers sync.WaitGroup
 
 	// mu is taken by enter, and guards the rest.
 	mu  sync.Mutex
@@ -62,9 +61,8 @@ func (s *socket) read() error {
 		if err == nil {
 			err = s.process(segment)
 		}
-		if s.commitsWait && (err != nil || !s.in.Ready()) {
-			s.commitsWait = false
-			s.manager.Hasten(s)
+		if err != nil || !s.in.Ready() {
+			s.commits.Hasten(s.manager)
 		}
 		if err != nil {
 			return err
@@ -109,11 +107,6 @@ func (s *socket) process(segment *mqwire.Segment) (err error) {
 	}
 	s.conn.countCall()
 	return v.process(segment)
-}
-
-// commitSoon is for the reader. The commit goes ahead once that has no more segments at hand.
-func (s *socket) commitSoon(unit *qmgr.Unit, done func(error)) {
-	s.commitsWait = unit.CommitSoon(done) || s.commitsWait
 }
 
 // answer returns the header of the answer to a segment.

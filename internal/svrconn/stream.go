@@ -134,7 +134,7 @@ func (s *stream) room() int {
 	if s.flags&mqwire.FlowSyncpoint == 0 || s.credit == 0 {
 		return s.credit
 	}
-	left := min(s.v.socket.manager.Definition().Int(object.MaxUncommitted), qmgr.MaxUnitSize) - s.v.local.Size() - len(s.sent)
+	left := s.v.local.Room() - len(s.sent)
 	if left <= 0 && len(s.sent) == 0 {
 		s.pause(object.SyncpointLimitReached)
 	}

@@ -80,7 +80,7 @@ func (v *conversation) finishLocal(commit bool, reply *mqwire.Call) {
 		v.socket.workers.Go(func() { done(v.socket.manager.Sync()) })
 	}
 	if commit && !v.doomed {
-		v.socket.commitSoon(v.local, v.await(func(err error) { setOutcome(reply, err) }))
+		v.socket.commits.Start(v.local, v.await(func(err error) { setOutcome(reply, err) }))
 	} else {
 		err := v.local.BackOut()
 		if commit {
